@@ -1,0 +1,1 @@
+"""stepcheck verifies derivations."""

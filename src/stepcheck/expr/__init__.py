@@ -1,0 +1,1 @@
+"""The typed expression tree that every other part of the package works on."""

@@ -1,0 +1,116 @@
+"""Substitution, and rewriting by the equations that an author has stated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from stepcheck.expr.build import sym
+from stepcheck.expr.tree import BINDERS, Expr, node
+
+
+def with_args(expr: Expr, args: Iterable[Expr]) -> Expr:
+    """The same operation on other arguments of the same shapes."""
+    new = tuple(args)
+    return expr if new == expr.args else node(expr.op, new, expr.data, expr.shape)
+
+
+def transform(expr: Expr, change: Callable[[Expr], Expr], within: str | None = None) -> Expr:
+    """Apply `change` from the leaves up, skipping subtrees that lack the operation `within`."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(part: Expr) -> Expr:
+        if within is not None and within not in part.ops:
+            return part
+        if part not in done:
+            done[part] = change(with_args(part, map(visit, part.args)))
+        return done[part]
+
+    return visit(expr)
+
+
+def fresh(variable: Expr, taken: Iterable[str]) -> Expr:
+    """A plain symbol like `variable` whose name is not taken."""
+    name, used = variable.data.replace("#", r"\cdot"), set(taken)
+    while name in used:
+        name += "'"
+    return sym(name, variable.shape)
+
+
+def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
+    """Replace free plain symbols by name, renaming bound variables so that none captures a value."""
+    if expr.free.isdisjoint(values):
+        return expr
+    if expr.op == "sym" and not expr.args:
+        return values[expr.data]
+    if expr.op not in BINDERS:
+        return with_args(expr, (substitute(arg, values) for arg in expr.args))
+    variable, body, *rest = expr.args
+    inner = {name: value for name, value in values.items() if name != variable.data and name in body.free}
+    incoming = {name for value in inner.values() for name in value.free}
+    if variable.data in incoming:
+        inner[expr.args[0].data] = variable = fresh(variable, incoming | body.free)
+    return with_args(expr, (variable, substitute(body, inner), *(substitute(arg, values) for arg in rest)))
+
+
+@dataclass(frozen=True)
+class Rule:
+    """pattern = replacement, for all values of the symbols named in `variables`."""
+
+    pattern: Expr
+    replacement: Expr
+    variables: frozenset[str] = frozenset()
+    label: str = ""  # how a result names the rule
+
+    def apply(self, expr: Expr) -> Expr:
+        """Rewrite every match once.
+
+        A replacement may use variables that are bound around the match: under an integral over x, y = 2x
+        means just that. A symbol that is itself bound there is not the one that the rule speaks of.
+        """
+        needed = self.pattern.free - self.variables
+        if not needed <= expr.free or not self.pattern.ops - {"sym"} <= expr.ops:
+            return expr
+        done: dict[Expr, Expr] = {}
+
+        def visit(part: Expr) -> Expr:
+            if not needed <= part.free or self.pattern.op not in part.ops:
+                return part
+            if part not in done:
+                done[part] = self._at_root(descend(part))
+            return done[part]
+
+        def descend(part: Expr) -> Expr:
+            kept = 0 if part.op not in BINDERS else 2 if part.args[0].data in needed else 1
+            if part.op == "partial":
+                return part if part.args[1].free & needed else with_args(part, (visit(part.args[0]), part.args[1]))
+            return with_args(part, (*part.args[:kept], *map(visit, part.args[kept:])))
+
+        return visit(expr)
+
+    def _at_root(self, expr: Expr) -> Expr:
+        found: dict[str, Expr] = {}
+        if expr.op == self.pattern.op and _match(self.pattern, expr, self.variables, found):
+            return substitute(self.replacement, found)
+        return expr
+
+
+def _match(pattern: Expr, expr: Expr, variables: frozenset[str], found: dict[str, Expr]) -> bool:
+    if pattern.shape != expr.shape:
+        return False
+    if pattern.op == "sym" and pattern.data in variables:
+        return found.setdefault(pattern.data, expr) is expr
+    if pattern.op != expr.op or pattern.data != expr.data or len(pattern.args) != len(expr.args):
+        return False
+    if pattern.op not in BINDERS:
+        return all(_match(p, e, variables, found) for p, e in zip(pattern.args, expr.args, strict=True))
+    (ours, body, *rest), theirs = pattern.args, expr.args[0]
+    if ours.shape != theirs.shape or (ours is not theirs and theirs.data in body.free):
+        return False
+    body = substitute(body, {ours.data: theirs})
+    inside: dict[str, Expr] = {}
+    return (
+        _match(body, expr.args[1], variables - theirs.free, inside)
+        and all(theirs.data not in v.free and found.setdefault(n, v) is v for n, v in inside.items())
+        and all(_match(p, e, variables, found) for p, e in zip(rest, expr.args[2:], strict=True))
+    )
