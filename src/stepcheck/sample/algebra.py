@@ -78,11 +78,7 @@ def _norm(scope: Scope, expr: Expr) -> Value:
     sizes = dual.flattened(f.apply("abs", x))
     if expr.data == "1":
         return dual.entry_sum(sizes)
-    return reduce(f.larger, (_column(sizes, j) for j in range(dual.shape_of(sizes)[1])))
-
-
-def _column(row: Value, j: int) -> Value:
-    return scalar(linear(lambda a: a[..., j : j + 1], row))
+    return reduce(f.larger, (scalar(dual.column(sizes, j)) for j in range(dual.shape_of(sizes)[1])))
 
 
 def _kron(scope: Scope, expr: Expr) -> Value:
@@ -123,13 +119,13 @@ def _cases(scope: Scope, expr: Expr, start: int = 0) -> Value:
     condition = scope.world.arithmetic.plain(scope.value(expr.args[start]))
     if type(condition) is float:
         return scope.value(expr.args[start + 1]) if condition else _cases(scope, expr, start + 2)
-    chosen = or_nan(lambda: scope.value(expr.args[start + 1]))
-    return dual.where(condition != 0, chosen, or_nan(lambda: _cases(scope, expr, start + 2))) + 0 * condition
+    chosen = or_nan(scope.value, expr.args[start + 1])
+    return dual.where(condition != 0, chosen, or_nan(_cases, scope, expr, start + 2)) + 0 * condition
 
 
-def or_nan(compute: Callable[[], Value]) -> Value:
+def or_nan(compute: Callable[..., Value], *arguments: object) -> Value:
     try:
-        return compute()
+        return compute(*arguments)
     except Invalid:
         return math.nan
 

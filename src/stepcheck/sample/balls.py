@@ -1,4 +1,4 @@
-"""Ball arithmetic: every number carries a rigorous error bound. Imported only when a doubt must be settled."""
+"""Ball arithmetic: each number has a rigorous error bound. Imported only when a doubt must be settled."""
 
 from __future__ import annotations
 

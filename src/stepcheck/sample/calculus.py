@@ -88,9 +88,9 @@ def _limit(scope: Scope, expr: Expr) -> Value:
     """Come very close to the point, in high precision, and see that the value has settled."""
     variable, body, point = expr.args
     f = scope.world.arithmetic
-    if body.op in ("integral", "sum", "prod") and variable.data not in body.args[1].free:
-        if is_infinite(point) or body.op == "integral":
-            return scope.bind(variable.data, scope.value(point)).value(body)
+    continuous = body.op == "integral" or (body.op in ("sum", "prod") and is_infinite(point))
+    if continuous and variable.data not in body.args[1].free:
+        return scope.bind(variable.data, scope.value(point)).value(body)
     if scope.space or (is_whole(variable.data, body) and not body.ops.isdisjoint(("sum", "prod"))):
         raise Exhausted("this limit cannot be computed")
     from stepcheck.sample.balls import BALLS, precision
@@ -122,7 +122,7 @@ def _rebound(scope: Scope, world: World) -> Scope:
     return _rebound(scope.parent, world).bind(name, each_leaf(world.arithmetic.lift, scope.bound), points)
 
 
-def _settled(values: list[Array]) -> Array:
+def _settled(values: list[Array]) -> Value:
     from stepcheck.sample.balls import BALLS
 
     first, second, third = values

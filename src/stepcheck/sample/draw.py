@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stepcheck.expr.claims import Assumptions
+from stepcheck.expr.claims import Assumptions, Property
 from stepcheck.expr.tree import SCALAR, Expr
 from stepcheck.sample.arithmetic import Arithmetic
 from stepcheck.sample.dual import Array, Value, as_array, transposed
@@ -20,10 +21,10 @@ if TYPE_CHECKING:
     from stepcheck.sample.world import Scope, World
 
 Indices = tuple[float, ...]
-DEFINITE = ("positive_definite", "positive_semidefinite")
-SYMMETRIC = ("symmetric", *DEFINITE)
-POSITIVE = ("positive", "nonnegative", "unit_interval")
-_DIAGONAL_ONLY = ("diagonal", "lower_triangular", "upper_triangular")
+DEFINITE: tuple[Property, ...] = ("positive_definite", "positive_semidefinite")
+SYMMETRIC: tuple[Property, ...] = ("symmetric", *DEFINITE)
+POSITIVE: tuple[Property, ...] = ("positive", "nonnegative", "unit_interval")
+_DIAGONAL_ONLY: tuple[Property, ...] = ("diagonal", "lower_triangular", "upper_triangular")
 _FRACTIONS = (Fraction(1, 2), Fraction(1, 4), Fraction(3, 4), Fraction(1, 3), Fraction(2, 3))
 
 
@@ -42,9 +43,9 @@ def draw(world: World, symbol: Expr, indices: Indices, shape: tuple[int, int] | 
 def bounded(world: World, name: str, indices: Indices, key: Hashable, shape: tuple[int, int] | None) -> Value:
     """A `fresh` value that also suits the symbol's role and bounds."""
     setting = world.setting
-    if shape is None and (name in setting.whole or name in setting.limits):
-        if name not in setting.assumptions.values:
-            return _fitted(world, name, indices, key)
+    fitted = name in setting.whole or name in setting.limits
+    if shape is None and fitted and name not in setting.assumptions.values:
+        return _fitted(world, name, indices, key)
     return fresh(world, name, key, shape)
 
 
@@ -80,10 +81,17 @@ def _entries(assumptions: Assumptions, name: str, plan: Plan, u: Value) -> Value
     """Floats in the plan's style, from uniform ones."""
     style, properties = plan.style, assumptions.properties.get(name, ())
     sign: Value = 1.0
+    if style == "fractions" and "integer" not in properties:
+        return (1 + u * 3 // 1) / 4
     if "unit_interval" in properties:
         return 0.02 + 0.96 * u if style == "wide" else 0.15 + 0.75 * u
     if plan.signed and not assumptions.has(name, *POSITIVE):
-        sign = 1.0 - 2.0 * (u * 64 % 1 < 0.5)
+        chance = (
+            u * 64
+            if plan.flip is None or type(u) is not float or "#" in name
+            else uniform("sign", name) + plan.flip / 2
+        )
+        sign = 1.0 - 2.0 * (chance % 1 < 0.5)
     if style == "whole" or "integer" in properties:
         lowest = 0 if "nonnegative" in properties or (plan.signed and type(u) is not float) else 1
         lowest = 1 if "positive" in properties else lowest
@@ -100,9 +108,7 @@ def _entries(assumptions: Assumptions, name: str, plan: Plan, u: Value) -> Value
 
 
 def _matrix(f: Arithmetic, assumptions: Assumptions, name: str, plan: Plan, u: Array) -> Value:
-    def has(*any_of: str) -> bool:
-        return not assumptions.properties.get(name, frozenset()).isdisjoint(any_of)
-
+    has = partial(assumptions.has, name)
     rows, columns = u.shape
     free = _entries(Assumptions(), name, plan._replace(signed=plan.signed or not has(*POSITIVE)), u)
     if has("orthonormal_columns", "idempotent"):
@@ -224,7 +230,7 @@ def interval(world: World, name: str, indices: Indices, whole: bool) -> tuple[fl
 
 
 def admits(world: World, name: str, value: Value) -> Value:
-    """Whether floats that were computed rather than drawn have the symbol's properties, for each in a batch."""
+    """Whether floats that were computed, not drawn, have the symbol's properties, for each in a batch."""
     assumptions, a = world.setting.assumptions, as_array(value)
     fine = np.isfinite(a)
     described = np.eye(*a.shape[-2:]) > 0 if assumptions.has(name, *_DIAGONAL_ONLY) else True

@@ -115,6 +115,10 @@ def transposed(x: Value) -> Value:
     return linear(lambda a: a.swapaxes(-1, -2), x)
 
 
+def column(x: Value, j: int) -> Value:
+    return linear(lambda a: a[..., j : j + 1], x)
+
+
 def entry_sum(x: Value) -> Value:
     return scalar(linear(lambda a: a.sum((-1, -2), keepdims=True), x))
 
@@ -123,8 +127,9 @@ def trace(x: Value) -> Value:
     return entry_sum(linear(lambda a: a.diagonal(0, -1, -2)[..., None], x))
 
 
-def shape_of(x: Value) -> tuple[int, ...]:
-    return as_array(primal(x)).shape[-2:]
+def shape_of(x: Value) -> tuple[int, int]:
+    *_, rows, columns = as_array(primal(x)).shape
+    return rows, columns
 
 
 def join(values: Sequence[Value], axis: int) -> Value:

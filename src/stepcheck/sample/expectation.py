@@ -10,7 +10,7 @@ import numpy as np
 from stepcheck.expr.tree import Expr
 from stepcheck.sample import dual
 from stepcheck.sample.draw import Indices
-from stepcheck.sample.dual import Array, Value, linear, scalar, trimmed
+from stepcheck.sample.dual import Value, linear, scalar, trimmed
 from stepcheck.sample.quadrature import ACCURACY
 from stepcheck.sample.roles import degree
 from stepcheck.sample.space import Space
@@ -76,10 +76,10 @@ def _mean(scope: Scope, space: Space, expr: Expr) -> Value:
     return scalar(result) if expr.is_scalar else result
 
 
-def _labels(scope: Scope, given: list[Expr]) -> Array:
+def _labels(scope: Scope, given: list[Expr]) -> Value:
     """The entries of the given symbols in one row, rounded so that equal values are equal floats."""
     plain = scope.world.arithmetic.plain
     row = dual.join([dual.flattened(plain(scope.value(symbol))) for symbol in given], -1)
     if row.ndim > 2 and not scope.space:
         raise Invalid("an expectation is conditional on a value that varies")
-    return np.round(row, 8) + 0.0  # type: ignore[no-any-return]
+    return np.round(row, 8) + 0.0

@@ -150,10 +150,8 @@ def _joint(scope: Scope, name: str, events: tuple[Expr, ...]) -> Value:
     factors: list[tuple[tuple[object, ...], list[Value]]] = []
     for event in dict.fromkeys(events):
         indices = scope.labels(event.args[1:])
-        key = ("density", name, event)
-        if key not in scope.memo:
-            scope.memo[key] = [_density(scope, (name, event.data, indices, side), event) for side in range(2)]  # type: ignore[index]
-        factors.append((world.setting.sources(event.data, indices), scope.memo[key]))  # type: ignore[index]
+        densities = [_density(scope, (name, event.data, indices, side), event) for side in range(2)]
+        factors.append((world.setting.sources(event.data, indices), densities))
     coins = list(dict.fromkeys(coin for sources, _ in factors for coin in sources))
     if len(coins) > 10:
         raise Exhausted("a distribution has too many independent parts")
@@ -223,7 +221,9 @@ def _points(scope: Scope, outcome: Expr, support: Support) -> list[tuple[Value, 
     world = scope.world
     if support.op == "over":
         members = elements(scope, outcome, support.data[1])
-        return list(zip(members, _weights(world, *support.data, len(members)), strict=True))
+        return list(
+            zip(members, _weights(world, support.data[0], support.data[1], len(members)), strict=True)
+        )
     first, last = (
         round(np.clip(world.arithmetic.plain(world.root.value(x)), -40, 40)) for x in support.limits
     )

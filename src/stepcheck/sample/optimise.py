@@ -15,7 +15,7 @@ from stepcheck.sample.floats import FLOATS
 from stepcheck.sample.search import Descent, Landscape
 from stepcheck.sample.trial import Sample, Test
 from stepcheck.sample.unknowns import Unknowns, is_discrete, is_movable
-from stepcheck.sample.work import Exhausted, Invalid
+from stepcheck.sample.work import UNDEFINED, Exhausted, Invalid
 from stepcheck.sample.world import Key, World
 
 _NO_OPTIMUM = "no optimum was found"
@@ -62,6 +62,10 @@ def _options(sample: Sample, key: Key) -> list[Place]:
     return [_place(sample, {key: value}) for value in values or range(1, world.extent() + 1)]
 
 
+def _lowest(objective: Expr, places: list[Place]) -> Place:
+    return min(places, key=lambda place: place(FLOATS).root.value(objective))
+
+
 def minimiser(claim: Claim, sample: Sample, thorough: bool) -> Test | bool:
     (variable,), world = claim.variables, sample.floats
     key = (variable.data, world.root.labels(variable.args), variable.shape)
@@ -73,11 +77,10 @@ def minimiser(claim: Claim, sample: Sample, thorough: bool) -> Test | bool:
 
     note = "the objective at the claimed optimum, and at a better point"
     if is_discrete(world, variable.data):
-        best = min(_options(sample, key), key=lambda place: place(FLOATS).root.value(claim.left))
-        return _no_higher(claim.left, claimed, best, note)
+        return _no_higher(claim.left, claimed, _lowest(claim.left, _options(sample, key)), note)
     start = world.root.value(claim.right)
     if not np.isfinite(start).all():
-        raise Invalid("a value is undefined or too large")
+        raise Invalid(UNDEFINED)
     landscape = Landscape(Unknowns(world, {key: start}), claim.left)
     origin = np.zeros(landscape.unknowns.count)
     points, heights = landscape.heights(origin[None].repeat(2, 0))
@@ -131,7 +134,7 @@ def same_minimiser(claim: Claim, sample: Sample, thorough: bool) -> Test | bool:
     theirs = right.heights(points)[1]
     both = np.isfinite(ours) & np.isfinite(theirs)
     if both.sum() < 8:
-        raise Invalid("a value is undefined or too large")
+        raise Invalid(UNDEFINED)
     some = points[both][:: both.sum() // 4]
     if _related(ours[both], theirs[both]) and (
         world.setting.equations or _parallel(left.gradients(some), right.gradients(some))
@@ -156,9 +159,7 @@ def _at_redraws(claim: Claim, sample: Sample) -> tuple[Array, Array]:
 
 
 def _same_option(claim: Claim, options: list[Place]) -> Test | bool:
-    ours, theirs = (
-        min(options, key=lambda place, side=side: place(FLOATS).root.value(side)) for side in claim.parts
-    )  # type: ignore[misc]
+    ours, theirs = (_lowest(side, options) for side in claim.parts)
     return ours is theirs or _no_higher(claim.right, ours, theirs, _OTHER_OPTIMUM)
 
 
@@ -186,6 +187,8 @@ def _compare_optima(sample: Sample, left: Landscape, right: Landscape, start: Ar
             return True
         again = first.descend(other.offsets if other.settled else start + 1)
         if distance > 3e-3 and _distance(first, optimum, again) < 0.03 * min(distance, 1.0):
+            if not other.settled:  # it falls without end, and a near point shows that best
+                other = second.nearest_lower(optimum.offsets, other)
             here, there = (_reached(sample, first.unknowns, each.offsets) for each in (optimum, other))
             if here(FLOATS).root.value(second.objective) > other.value + _CLEARLY * abs(other.value):
                 return _no_higher(second.objective, here, there, _OTHER_OPTIMUM)
@@ -217,11 +220,10 @@ def worst_case(claim: Claim, sample: Sample) -> Test | bool:
         points, heights = landscape.heights(landscape.proposals(origin, salt))
         origin = points[heights.argmin()]
         if heights.min() < 0:
-            place = _reached(sample, landscape.unknowns, origin)
-            return Test(
-                "at_most",
-                lambda f: (place(f).root.value(claim.left), place(f).root.value(claim.right)),
-                "",
-                lambda f: [place(f)],
-            )
-    return True
+            break
+    place = _reached(sample, landscape.unknowns, origin)
+
+    def both(f: Arithmetic) -> tuple[Value, Value]:
+        return place(f).root.value(claim.left), place(f).root.value(claim.right)
+
+    return Test("at_most", both, "", lambda f: [place(f)])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from itertools import pairwise
 from operator import add
 from typing import TYPE_CHECKING
@@ -107,9 +107,7 @@ def _edges(scope: Scope, expr: Expr, low: Value, high: Value) -> tuple[Value, li
     inside: list[Value] = []
     for kink in kinks:
         # Exact if the expression is linear; otherwise the error estimate shows what was missed.
-        at_one, at_two = (
-            or_nan(lambda x=x, kink=kink: scope.at(variable.data, x).value(kink)) for x in (1, 2)
-        )  # type: ignore[misc]
+        at_one, at_two = (or_nan(scope.at(variable.data, x).value, kink) for x in (1, 2))
         if np.all(np.abs(f.plain(at_one - at_two)) > 0):
             root = f.smaller(high, f.larger(low, 1 + at_one * f.reciprocal(at_one - at_two)))
             for k, other in enumerate(inside):
@@ -177,10 +175,10 @@ def series(
         if together:
             terms = term(scope.bind(index.data, along(indices, scope.depth), count))
         else:
-            each = [or_nan(lambda k=k: term(scope.at(index.data, k))) for k in indices.tolist()]  # type: ignore[misc]
+            each = [or_nan(term, scope.at(index.data, k)) for k in indices.tolist()]
             terms = dual.jointly(lambda arrays: _laid_out(arrays, scope.depth), each)
         try:
-            result = linear(lambda a, count=count: _series_total(scope, a, count), terms)  # type: ignore[misc]
+            result = linear(partial(_series_total, scope, count), terms)
         except _Coarse:
             continue
         return scalar(result) if body.is_scalar else result
@@ -203,7 +201,7 @@ def _laid_out(arrays: list[Array], axis: int) -> Array:
     return np.concatenate([a if a.shape == shape else a + np.zeros(shape) for a in arrays], -axis - 3)
 
 
-def _series_total(scope: Scope, values: Array, count: int) -> Array:
+def _series_total(scope: Scope, count: int, values: Array) -> Array:
     terms = spread(values, scope.depth, count).swapaxes(-scope.depth - 3, 0)
     finite = np.isfinite(terms).reshape(count, -1).all(1)
     usable = (

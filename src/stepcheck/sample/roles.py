@@ -17,6 +17,7 @@ class Role(NamedTuple):
         "index",
         "count",  # some other whole number
         "above",  # usually larger than the symbol named by `detail`
+        "chosen",  # `detail` is (n, k) for a binomial coefficient, so k is at most n
         "extent",  # `detail` is the last value of some index
         "element",  # ranges over the set `detail`: (domain, shape)
         "labels",  # the elements of the set `detail` serve as indices
@@ -54,6 +55,7 @@ _LINEAR = frozenset(
         "deriv",
     )
 )
+_BRANCHING = ("abs", "sign", "floor", "ceil", "max", "min", "power", "arcsin", "arccos", "arctan")
 _NONE: frozenset[Role] = frozenset()
 
 
@@ -78,6 +80,25 @@ def is_whole(name: str, expr: Expr) -> bool:
 
 def is_infinite(limit: Expr) -> bool:
     return "const" in limit.ops and any(part.data == "inf" and part.op == "const" for part in limit.walk())
+
+
+def has_branches(expr: Expr) -> bool:
+    """Whether it may follow different formulas in different regions, so that signs and order matter."""
+    return any(
+        part.op in ("compare", "norm", "limit")
+        or (part.op == "fn" and part.data in _BRANCHING)
+        or (part.op == "pow" and not (part.args[1].op == "num" and part.args[1].data.denominator == 1))
+        for part in expr.walk()
+    )
+
+
+def is_endless(expr: Expr) -> bool:
+    """Whether it holds an infinite sum or product, or a limit of a finite one."""
+    if "const" not in expr.ops or expr.ops.isdisjoint(("sum", "prod")):
+        return False
+    if expr.op in ("sum", "prod", "limit") and any(map(is_infinite, expr.args[2:])):
+        return True
+    return any(map(is_endless, expr.args))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -155,6 +176,8 @@ def _function(expr: Expr) -> Iterator[Role]:
     if expr.data == "binom":
         yield from _as("count", expr.args)
         yield from _above(*expr.args)
+        if all(argument.op == "sym" for argument in expr.args):
+            yield Role("chosen", "", tuple(argument.data for argument in expr.args))
 
 
 def _comparison(expr: Expr) -> Iterator[Role]:
@@ -183,7 +206,9 @@ def _outside(binder: Expr) -> Iterator[Role]:
             Role("decaying", part.data) for part in body.walk() if part.op == "call" and name in part.free
         )
     for role in roles(body):
-        if role.kind == "extent" and name in role.detail.free:
+        if (role.kind == "extent" and name in role.detail.free) or (
+            role.kind == "chosen" and name in role.detail
+        ):
             continue
         if role.kind == "support" and any(name in limit.free for limit in role.detail[1].limits):
             continue

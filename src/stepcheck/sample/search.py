@@ -23,7 +23,7 @@ class Descent(NamedTuple):
 
 
 class Landscape:
-    """An objective as a function of some unknowns. Points outside the allowed values count as infinitely high."""
+    """An objective as a function of some unknowns. It is infinite outside their allowed values."""
 
     def __init__(self, unknowns: Unknowns, objective: Expr) -> None:
         self.unknowns, self.objective = unknowns, objective
@@ -58,7 +58,7 @@ class Landscape:
         return self.unknowns.slopes(value, len(points))[1][:, 0]
 
     def proposals(self, centre: Array, salt: int = 0) -> Array:
-        """The centre, then points along Newton's step, the most negative curvature, the axes and at random."""
+        """The centre, then points along Newton's step, the least curvature, the axes and at random."""
         count, reach = len(centre), self._reach(centre)
         lines = [np.eye(count) * reach, -np.diag(self.start + centre)] if count <= 12 else []
         if curvature := self._curvature(centre):
@@ -80,13 +80,21 @@ class Landscape:
             best = int(heights.argmin())
             if not heights[best] < heights[0] - 1e-13 * abs(heights[best]):
                 distances = np.abs(points - points[0]).max(1) / self._reach(offsets).max()
-                nearby = heights[(distances > 0.01) & (distances < 0.3)]
-                rises = np.isfinite(nearby).any() and (nearby > heights[0] + 1e-12 * abs(heights[0])).all()
+                rise = heights[(distances > 0.01) & (distances < 0.3) & np.isfinite(heights)] - heights[0]
+                rises = len(rise) > 0 and rise.min() > 1e-12 * (abs(heights[0]) + rise.max())
                 return Descent(points[0], float(heights[0]), bool(rises))
             offsets, value = points[best], float(heights[best])
             if np.abs(offsets).max() > _FAR:
                 break
         return Descent(offsets, value, False)
+
+    def nearest_lower(self, centre: Array, far: Descent) -> Descent:
+        """A point about one unit from `centre` towards `far`, if that is already lower."""
+        step = (far.offsets - centre) / max(1.0, np.abs(far.offsets - centre).max())
+        points, heights = self.heights(np.array([centre, centre + step]))
+        return (
+            Descent(points[1], heights[1], False) if heights[1] < heights[0] - 1e-3 * abs(heights[0]) else far
+        )
 
     def _reach(self, centre: Array) -> Array:
         sizes = np.abs(self.start + centre)

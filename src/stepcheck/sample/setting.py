@@ -76,7 +76,7 @@ class Setting:
         self.roles = facts.roles
         self.bounds = facts.bounds
         self.random = facts.random
-        self.whole = {
+        self.whole: dict[str, str] = {
             role.name: kind for kind in reversed(WHOLE) for role in facts.roles if role.kind == kind
         }
         self.limits: dict[str, list[Limit]] = {}
@@ -111,6 +111,17 @@ class Setting:
                 name: max((height[b] + 1 for b in below[name] if b in height), default=0) for name in names
             }
         return sorted((name for name in names if name not in self.definitions), key=height.__getitem__)
+
+    @cached_property
+    def chosen(self) -> list[tuple[str, str]]:
+        return self.details("chosen")
+
+    def ties(self) -> list[tuple[str, ...]]:
+        """Sizes that may have to be equal: the two of one matrix, or else all."""
+        pairs = {
+            tuple(sorted((a, b))) for a in self.sizes for b in self.details("above", a) if b in self.sizes
+        }
+        return [*sorted(pairs), tuple(sorted(self.sizes))][: len(pairs) + (len(pairs) > 1)]
 
     @cached_property
     def sets(self) -> dict[str, Any]:
@@ -179,11 +190,11 @@ class Setting:
 
     def _define(self, left: Expr, right: Expr) -> bool:
         for symbol, value in ((left, right), (right, left)):
-            if self._can_follow(symbol, value) and symbol.data not in self.definitions:
-                if set(free_indices([value])) <= {index.data for index in symbol.args}:
-                    self.definitions[symbol.data] = (symbol, value)
-                    self._follow(symbol, value)
-                    return True
+            indexed = {index.data for index in symbol.args}.issuperset(free_indices([value]))
+            if self._can_follow(symbol, value) and indexed and symbol.data not in self.definitions:
+                self.definitions[symbol.data] = (symbol, value)
+                self._follow(symbol, value)
+                return True
         return False
 
     def _limit(self, bound: Expr) -> None:

@@ -11,7 +11,7 @@ from stepcheck.expr.claims import Claim
 from stepcheck.results import Counterexample
 from stepcheck.sample.arithmetic import Arithmetic
 from stepcheck.sample.dual import Value
-from stepcheck.sample.floats import FLOATS
+from stepcheck.sample.floats import FLOATS, ROUGH
 from stepcheck.sample.trial import Sample, Test
 from stepcheck.sample.work import Invalid
 from stepcheck.sample.world import World
@@ -27,6 +27,11 @@ def counterexample(claim: Claim, sample: Sample, test: Test, confirmed: Arithmet
         from stepcheck.sample.balls import precision
     with precision() if confirmed.exact else nullcontext():
         left, right = (confirmed.plain(side) for side in test.sides(confirmed))
+        if not confirmed.exact:  # what is left of an integral that vanishes
+            rough = test.sides(ROUGH)
+            left, right = (
+                x * (np.abs(x) > 3 * np.abs(x - y)) for x, y in zip((left, right), rough, strict=True)
+            )
     worlds = test.points(FLOATS) if test.points else [sample.floats]
     first, *others = (_values(claim, world) for world in worlds)
     for other in others:
@@ -86,7 +91,7 @@ def _text(value: Value, digits: int = 6) -> str:
 
 def _number(x: float, digits: int) -> str:
     if abs(x) < 1e12:
-        fraction = Fraction(x).limit_denominator(1000)
+        fraction = Fraction(x).limit_denominator(1000 if abs(x) < 1000 else 1)
         if abs(fraction - x) <= min(1e-13 * abs(x), 1e-9) and (digits < 17 or fraction == x):
             return str(fraction)
     return f"{x:.{digits}g}"

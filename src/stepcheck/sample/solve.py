@@ -90,7 +90,8 @@ def solve(world: World, premise: Equation | None, start: dict[Key, object]) -> S
     # Steps in proportion to each value keep it positive: weights that must sum to 1 are simply rescaled.
     scale = np.sqrt(np.where(values == 0, 1.0, np.abs(values)))
     offsets, step = np.zeros(unknowns.count), np.zeros(unknowns.count)
-    worst, setbacks, size = np.inf, 0, 0.0
+    worst, size, setbacks, runaway = np.inf, 0.0, 0, 0
+    before: Array | None = None
     for _ in range(40):
         try:
             residual, jacobian, size = _linearised(unknowns, offsets + step, premise)
@@ -103,8 +104,12 @@ def solve(world: World, premise: Equation | None, start: dict[Key, object]) -> S
                 break
             continue
         offsets, worst = offsets + step, error
-        correction = scale[:, None] * _pseudo_inverse(jacobian * scale)
-        step = -correction @ residual
+        if before is None or not np.array_equal(before, jacobian):
+            before, correction = jacobian, scale[:, None] * _pseudo_inverse(jacobian * scale)
+        stride, step = np.abs(step).max(), -correction @ residual
+        runaway = runaway + 1 if np.abs(step).max() > 1.4 * stride else 0
+        if runaway > 5:
+            break
         reach = np.abs(values) + np.abs(offsets)
         if np.all(np.abs(step) <= 1e-10 * (reach + 1e-3 * reach.max())):
             offsets = offsets + step
@@ -131,7 +136,7 @@ def _linearised(unknowns: Unknowns, offsets: Array, premise: Equation | None) ->
 
 def _pseudo_inverse(jacobian: Array) -> Array:
     if len(jacobian) == 1:
-        return jacobian.T / (np.vdot(jacobian, jacobian) or 1.0)  # type: ignore[no-any-return]
+        return jacobian.T / (np.vdot(jacobian, jacobian) or 1.0)
     return np.linalg.pinv(jacobian, 1e-11)
 
 

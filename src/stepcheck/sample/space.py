@@ -6,7 +6,6 @@ It is a product of independent sources, each laid along a batch axis of its own.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -92,9 +91,7 @@ class Space:
             raise Invalid(f"${name}$ cannot have both its stated moments and its stated range")
         return x
 
-    def _source(
-        self, key: object, count: int, weights: Callable[[], Value], tilt: Array | None = None
-    ) -> int:
+    def _source(self, key: object, count: int, weights: Value, tilt: Array | None = None) -> int:
         if key not in self.sources:
             axis = self.first_axis + len(self.sources)
             self.atoms *= count
@@ -102,7 +99,7 @@ class Space:
                 raise Invalid("there are too many independent random variables")
             self.world.budget.spend(self.work * self.atoms * self._batch * self.world.arithmetic.cost / 300)
             tilt = 0.2 + 2 * uniforms((count,), self.world.plan.number, "tilt") if tilt is None else tilt
-            self.sources[key] = Source(axis, linear(lambda a: _onto(a, axis), weights()), along(tilt, axis))
+            self.sources[key] = Source(axis, linear(lambda a: _onto(a, axis), weights), along(tilt, axis))
         return self.sources[key].axis
 
     def _table(self, law: Law, symbol: Expr, indices: Indices, shape: tuple[int, int] | None) -> Value:
@@ -110,12 +107,14 @@ class Space:
         world, name, f = self.world, symbol.data, self.world.arithmetic
         setting = world.setting
         longest = max(world.root.dimensions(setting.assumptions.laws[n].symbol)[0] for n in setting.random)
+        simple = world.plan.style in ("whole", "fractions") and not setting.conditions
         lengths = [1] * (_LAST_AXIS + 1)
         for key in setting.sources(name, indices):
             count = max(longest + 2, 3 if key[1] else 6) * (2 if setting.conditions else 1)
-            lengths[
-                self._source(key, count, lambda n=count: f.lift(np.ones((1, n))) * f.reciprocal(f.lift(n)))
-            ] = count  # type: ignore[misc]
+            count = min(count, longest + world.plan.smallest + 1) if simple else count
+            lengths[self._source(key, count, f.lift(np.ones((1, count))) * f.reciprocal(f.lift(count)))] = (
+                count
+            )
         layout = tuple(lengths[::-1][next(k for k, n in enumerate(lengths[::-1]) if n > 1) :])
         atoms = np.arange(math.prod(layout))
         if name in setting.conditions or (law.identical_members and not law.independent_members):
@@ -156,7 +155,7 @@ class Space:
         (nodes, weights), length = _hermite(self.nodes), shape[0] if shape else 1
 
         def coordinate(key: object) -> Array:
-            return along(nodes, self._source(key, self.nodes, lambda: weights[None], np.exp(nodes / 2)))
+            return along(nodes, self._source(key, self.nodes, weights[None], np.exp(nodes / 2)))
 
         entries = [coordinate((name, indices, k)) for k in range(length)]
         for other in world.setting.correlated(name):
@@ -213,7 +212,7 @@ class Space:
         values = [*pairs[0], *pairs[1]]
         if not f.order(narrow, wide):
             weights, values = [1 - chances[0], chances[0]], values[:2]
-        axis = self._source((name, indices), len(values), lambda: dual.join(weights, -1))
+        axis = self._source((name, indices), len(values), dual.join(weights, -1))
         return along(np.array(values), axis)
 
 
@@ -232,8 +231,8 @@ def _cholesky(f: Arithmetic, a: Value) -> Value:
     """A matrix L with L Lᵀ = a, which may be singular."""
     size, columns = np.abs(f.plain(a)).max(), []
     for j in range(dual.shape_of(a)[0]):
-        column = linear(lambda m, j=j: m[..., j : j + 1], a)  # type: ignore[misc]
-        pivot = linear(lambda m, j=j: m[..., j : j + 1, :], column)  # type: ignore[misc]
+        column = dual.column(a, j)
+        pivot = dual.column(transposed(column), j)
         columns.append(column * (f.power(pivot, -0.5) if np.all(f.plain(pivot) > 1e-10 * size) else 0.0))
         a = a - columns[-1] @ transposed(columns[-1])
     if not np.abs(f.plain(a)).max() <= 1e-9 * size:

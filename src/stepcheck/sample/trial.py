@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from stepcheck.expr.tree import SCALAR
 from stepcheck.sample.arithmetic import Arithmetic
 from stepcheck.sample.dual import Value, as_array
 from stepcheck.sample.floats import FLOATS, ROUGH
@@ -15,7 +16,7 @@ from stepcheck.sample.plans import Plan
 from stepcheck.sample.setting import Setting
 from stepcheck.sample.solve import Solution, candidates, holds, polished, solve
 from stepcheck.sample.unknowns import Equation, Unknowns, within_bounds
-from stepcheck.sample.work import Budget, Invalid
+from stepcheck.sample.work import UNDEFINED, Budget, Invalid
 from stepcheck.sample.world import World
 
 AGREEMENT = 1e-10  # relative
@@ -65,6 +66,14 @@ class Sample:
             )
         return self._others[arithmetic]
 
+    def sizes(self) -> dict[str, int]:
+        """The sizes in use, which stated bounds may have moved from the plan's."""
+        world = self.floats
+        return {
+            name: round(world.read.get((name, (), SCALAR), size))
+            for name, size in sorted(world.sizes.items())
+        }
+
     def moved(self, names: tuple[str, ...], salt: int) -> Sample:
         """The same sample with other values for the named symbols."""
         if (names, salt) not in self._moved:
@@ -83,7 +92,7 @@ class Sample:
         return world
 
     def _solved(self, wanted: tuple[str, ...], skip: int) -> tuple[Solution, World]:
-        """The first solution after `skip` others; one in which a symbol vanishes only if there is no other."""
+        """The solution after `skip` others. One in which a symbol vanishes is the last resort."""
         trivial = None
         for start in candidates(self.floats, self.premise, wanted):
             try:
@@ -122,7 +131,7 @@ class Outcome(NamedTuple):
 
 
 def decide(test: Test, is_estimated: Callable[[], bool], confirm: bool) -> Outcome:
-    """Floats decide when they agree. A failure that is to be reported is settled in balls or by error estimates."""
+    """Floats decide when they agree. A failure is confirmed in balls, or else by error estimates."""
     left, right = test.sides(FLOATS)
     gap = left - right
     if type(gap) is float:
@@ -135,7 +144,7 @@ def decide(test: Test, is_estimated: Callable[[], bool], confirm: bool) -> Outco
     if not math.isfinite(excess):
         if type(gap) is float and excess == -math.inf:
             return Outcome(True)
-        raise Invalid("a value is undefined or too large")
+        raise Invalid(UNDEFINED)
     if excess < -AGREEMENT * size if test.relation == "below" else excess <= AGREEMENT * size:
         return Outcome(True, max(excess, 0.0) / (size or 1.0))
     if not confirm and excess > 1e-4 * size and excess > 1e-5:

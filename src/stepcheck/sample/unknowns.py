@@ -86,7 +86,7 @@ def _directions(world: World, key: Key, shape: tuple[int, ...]) -> Array:
     free = pattern(assumptions, key[0], shape) > 0
     if assumptions.has(key[0], *SYMMETRIC):
         basis, free = np.maximum(basis, basis.swapaxes(1, 2)), np.triu(free & free.T)
-    return basis[free.reshape(-1)]  # type: ignore[no-any-return]
+    return basis[free.reshape(-1)]
 
 
 def is_movable(world: World, name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+UNDEFINED = "a value is undefined or too large"
 LARGEST_SIZE = 200  # of one side of a drawn matrix
 LARGEST_BATCH = 400_000  # points of a quadrature grid or atoms of a probability space, all axes together
 
@@ -26,3 +27,13 @@ class Budget:
         self.left -= units
         if self.left < 0:
             raise Exhausted("evaluating it takes too much work")
+
+
+# Python's floats and NumPy's matrices have their own ways of saying that a value is undefined.
+FAILURES = (Invalid, ArithmeticError, ValueError)
+
+
+def reason(error: BaseException) -> str:
+    if isinstance(error, Invalid | Exhausted):
+        return str(error)
+    return "it is nested too deeply" if isinstance(error, RecursionError) else UNDEFINED

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -13,10 +14,10 @@ from stepcheck.sample import algebra, calculus, expectation, generic
 from stepcheck.sample.arithmetic import Arithmetic
 from stepcheck.sample.draw import Indices, draw
 from stepcheck.sample.dual import Value, each_leaf
-from stepcheck.sample.space import Space
 from stepcheck.sample.plans import Plan
 from stepcheck.sample.setting import Setting
-from stepcheck.sample.work import LARGEST_BATCH, LARGEST_SIZE, Budget, Exhausted, Invalid
+from stepcheck.sample.space import Space
+from stepcheck.sample.work import FAILURES, LARGEST_BATCH, LARGEST_SIZE, Budget, Exhausted, Invalid, reason
 
 Key: TypeAlias = tuple[str, tuple[Any, ...], Shape]  # a symbol, a member of a family, or a `parameter`
 
@@ -34,7 +35,8 @@ class World:
         depth: int = 0,
         batch: int = 1,
     ) -> None:
-        self.setting, self.plan, self.arithmetic, self.budget = setting, plan, arithmetic, budget
+        self.setting, self.plan, self.budget = setting, plan, budget
+        self.arithmetic: Arithmetic = arithmetic
         self.fixed = fixed or {}
         self.read: dict[Key, Value] = {}
         self.notes: dict[object, Value] = {}  # what the rules keep for the whole sample
@@ -61,6 +63,10 @@ class World:
     @cached_property
     def sizes(self) -> dict[str, int]:
         sizes = self.plan.sizes(self.setting.sizes)
+        for _ in sizes:
+            for larger, smaller in self.setting.chosen:
+                if sizes.get(larger, math.inf) < sizes.get(smaller, 0):
+                    sizes[larger], sizes[smaller] = sizes[smaller], sizes[larger]
         tiny = 1 if self.plan.smallest == 1 or self.plan.number % 3 == 2 else 2
         return sizes | dict.fromkeys(self.setting.named("tiny"), tiny)
 
@@ -121,7 +127,8 @@ class Scope:
     ) -> None:
         if batch > LARGEST_BATCH:
             raise Exhausted("it has too many nested integrals, derivatives or random variables")
-        self.world, self.parent, self.names, self.bound = world, parent, names, bound
+        self.world: World = world
+        self.parent, self.names, self.bound = parent, names, bound
         self.depth, self.batch = depth, batch  # batch axes in use (and tags of derivatives), and their points
         self.cost = 1 + batch * world.arithmetic.cost / 300
         self.space: Space | None = parent.space if parent else None
@@ -164,10 +171,8 @@ class Scope:
         world.budget.spend(self.cost if expr.shape == SCALAR else 4 * self.cost)
         try:
             result = RULES[expr.op](self, expr)
-        except (Invalid, ArithmeticError, ValueError) as error:
-            self.failed[expr] = (
-                str(error) if isinstance(error, Invalid) else "a value is undefined or too large"
-            )
+        except FAILURES as error:
+            self.failed[expr] = reason(error)
             raise Invalid(self.failed[expr]) from None
         if world.arithmetic.rough and expr.op not in ("sym", "num"):
             result = world.arithmetic.disturbed(result)
