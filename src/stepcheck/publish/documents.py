@@ -48,7 +48,9 @@ def format_of(output: Path) -> Format:
     return FORMATS[output.suffix.lower()]
 
 
-def _render(name: str, document: object, output: Path, templates: Path | None, figures: dict[str, Path]) -> bytes:
+def _render(
+    name: str, document: object, output: Path, templates: Path | None, figures: dict[str, Path]
+) -> bytes:
     if templates and not templates.is_dir():
         raise PublishError(f"{templates} is not a folder of templates")
     text = fill(name, format_of(output), templates, **{name: document}, cjk=is_cjk(repr(document)))

@@ -103,7 +103,8 @@ class Markdown(Format):
 
     def tex(self, atoms: Sequence[Atom]) -> str:
         # GitHub refuses \operatorname, and takes "<a" for a tag.
-        tex = re.sub(r"\\operatorname\*?(\{[^{}]*\})", r"\\mathop{\\mathrm\1}", join(atoms))
+        tex = re.sub(r"\\operatorname(?=\{[^{}]*\}[_^])", r"\\mathrm", join(atoms))
+        tex = re.sub(r"\\operatorname\*?(\{[^{}]*\})", r"\\mathop{\\mathrm\1}", tex)
         return re.sub(r"<(?! )", "< ", re.sub(r"\\operatorname\*?", r"\\mathop", tex))
 
     def inline(self, atoms: Sequence[Atom]) -> str:
@@ -160,7 +161,9 @@ class Latex(Format):
 
     def lines(self, lines: Sequence[Sequence[Atom]]) -> str:
         indents = ["", *[r"\qquad "] * len(lines)]
-        return "\n".join(rf"\formulaline{{{i}{self.tex(line)}}}" for i, line in zip(indents, lines, strict=False))
+        return "\n".join(
+            rf"\formulaline{{{i}{self.tex(line)}}}" for i, line in zip(indents, lines, strict=False)
+        )
 
     def unset(self, code: str) -> str:
         return rf"\formulatext{{{code}}}"

@@ -11,8 +11,21 @@ from functools import lru_cache
 from itertools import groupby
 
 from stepcheck.publish import vocabulary as known
-from stepcheck.publish.atoms import EMPTY, SYMBOLS, Atom, call, fenced, in_font, join, sized, table, width, words
+from stepcheck.publish.atoms import (
+    EMPTY,
+    SYMBOLS,
+    Atom,
+    call,
+    fenced,
+    in_font,
+    join,
+    sized,
+    table,
+    width,
+    words,
+)
 from stepcheck.publish.characters import printable
+from stepcheck.read.unicode import spelling
 
 MAX_DEPTH = 40
 MAX_REPEATERS = 5
@@ -20,7 +33,9 @@ MAX_CELLS = 40  # rows or columns of a matrix
 MAX_WIDTH = 150.0  # ems without a break; shrunk to fit a page, more would be unreadable
 SCRIPT_SCALE = 0.75
 
-_TOKEN = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\[A-Za-z]+|\\\\\[[-\d. ]+[a-z]{2}\]|\\.|\s+|.", re.S)
+_TOKEN = re.compile(
+    r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\[A-Za-z]+|\\\\\[[-\d. ]+[a-z]{2}\]|\\.|\s+|.", re.S
+)
 # TeX drops the braces round a lone accent, so a script outside them would clash with one inside.
 _ACCENT = "|".join(map(re.escape, sorted(known.ACCENTS)))
 _BRACED_ACCENT = re.compile(rf"(?:(?:\\math[a-z]+|\\boldsymbol)?\{{)+(?:{_ACCENT})\{{.*[_^']")
@@ -46,6 +61,12 @@ def as_text(source: str, font: str = r"\texttt") -> list[Atom]:
     return _gather([SYMBOLS[known.TEXT_SIGNS[c]] if c in known.TEXT_SIGNS else c for c in letters], font)
 
 
+def _usual_spelling(token: str) -> str:
+    if len(token) == 1 and spelling(token).isascii():
+        token = spelling(token)
+    return known.SYNONYMS.get(token, token)
+
+
 def _widest_piece(atom: Atom) -> float:
     return max(map(_widest_piece, atom.parts)) if atom.parts else atom.width
 
@@ -61,8 +82,8 @@ class _Parser:
             token = self.tokens[-1]
             if token.isspace():
                 self.tokens.pop()
-            elif token in known.SYNONYMS:
-                self.tokens[-1:] = _TOKEN.findall(known.SYNONYMS[token])[::-1]
+            elif (usual := _usual_spelling(token)) != token:
+                self.tokens[-1:] = _TOKEN.findall(usual)[::-1]
             elif token.startswith(("\\begin", "\\end")):
                 return re.sub(r"[\s*]", "", token)
             else:
@@ -160,6 +181,9 @@ class _Parser:
         if token in known.OPERATOR_MAKERS:
             star = "*" if token == r"\operatorname" and self.accept("*") else ""
             return [call(token + star, self.argument(), extra=0.2, role="operator")]
+        if token == r"\dots":  # left to itself, amsmath looks ahead and can trip on what it finds
+            centred = self.peek() in known.SUMS | known.PRODUCTS | known.RELATIONS
+            return [SYMBOLS[r"\cdots" if centred else r"\ldots"]]
         if token == r"\sqrt":
             index = f"[{{{join(self.until(']'))}}}]" if self.accept("[") else ""
             return [call(token + index, self.argument(), extra=1.0)]
@@ -234,10 +258,10 @@ class _Parser:
     def text_pieces(self, token: str) -> list[str] | list[Atom]:
         if token in ("$", r"\("):
             return self.until("$" if token == "$" else r"\)")
-        spelling = known.SYNONYMS.get(token, token)
-        if token.isspace() or spelling in known.SPACES:
+        usual = known.SYNONYMS.get(token, token)
+        if token.isspace() or usual in known.SPACES:
             return [" "]
-        if token in ("{", "}") or spelling in known.TEXT_FONTS | known.REFERENCES | {*known.FONT_SWITCHES}:
+        if token in ("{", "}") or usual in known.TEXT_FONTS | known.REFERENCES | {*known.FONT_SWITCHES}:
             return []
         if (sign := known.TEXT_SIGNS.get(token, token)) in known.TEXT_SIGNS.values():
             return [SYMBOLS[sign]]

@@ -37,7 +37,10 @@ def _break_costs(atoms: Sequence[Atom]) -> list[float]:
     for before, after in zip(atoms, atoms[1:], strict=False):
         depth = max(0, depth + (before.role == "open") - (before.role == "close"))
         cost = 1.0 if before.role == "punctuation" else _BREAK_COST.get(after.role, _PLAIN_COST)
-        dangling = before.role not in ("plain", "close", "punctuation") or after.role in ("close", "punctuation")
+        dangling = before.role not in ("plain", "close", "punctuation") or after.role in (
+            "close",
+            "punctuation",
+        )
         costs.append(cost + _DEPTH_COST * depth + (100.0 if dangling else 0.0))
     return costs
 

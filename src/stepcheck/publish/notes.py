@@ -77,7 +77,9 @@ class Notes:
     blocks: tuple[Block, ...]
 
 
-def build_notes(handouts: Sequence[Handout], title: str | None, room: float, link: Callable[[str], str]) -> Notes:
+def build_notes(
+    handouts: Sequence[Handout], title: str | None, room: float, link: Callable[[str], str]
+) -> Notes:
     """`room` is the width of a display in ems; `link` turns a figure's path into its `source`."""
     lines = [line for one in handouts for line in one.lines]
     if refuted := [line.step.place for line in lines if line.step.finding.verdict == "refuted"]:
@@ -97,7 +99,9 @@ def _summary(lines: Sequence[Line]) -> str:
     return "Every step is proved for all dimensions by stepcheck." if proved else ""
 
 
-def _blocks(handouts: Sequence[Handout], alone: bool, room: float, link: Callable[[str], str]) -> Iterator[Block]:
+def _blocks(
+    handouts: Sequence[Handout], alone: bool, room: float, link: Callable[[str], str]
+) -> Iterator[Block]:
     """A handout that stands alone gives the notes their title; otherwise each is a numbered part."""
     equations, figures = count(1), count(1)
     for part, one in enumerate(handouts, 1):
@@ -138,7 +142,9 @@ def _rows(lines: Sequence[Line], room: float, numbers: Iterator[int]) -> Iterato
             if index:
                 left, piece = [], [SYMBOLS[r"\quad" if piece[0].role == "relation" else r"\qquad"], *piece]
             last = index == len(pieces) - 1
-            yield Row(left, piece, room - lead, next(numbers) if last else None, _reason(line) if last else "")
+            yield Row(
+                left, piece, room - lead, next(numbers) if last else None, _reason(line) if last else ""
+            )
 
 
 def _reason(line: Line) -> str:

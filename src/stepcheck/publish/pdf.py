@@ -43,7 +43,9 @@ def compile_pdf(latex: str, files: Mapping[str, Path] = {}, search: Path | None 
         if re.search(r"\\(tableofcontents|pageref|ref|eqref)\b", latex):
             _run([engine, *_OPTIONS, "-no-pdf"], folder, settings)
         _run([engine, *_OPTIONS], folder, settings)
-        return Compiled((folder / "document.pdf").read_bytes(), (folder / "document.log").read_text("utf-8", "replace"))
+        return Compiled(
+            (folder / "document.pdf").read_bytes(), (folder / "document.log").read_text("utf-8", "replace")
+        )
 
 
 def _run(command: list[str], folder: Path, settings: Mapping[str, str]) -> None:

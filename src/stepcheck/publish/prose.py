@@ -13,7 +13,7 @@ class Span(NamedTuple):
 
 Prose: TypeAlias = str | tuple[Span, ...]
 
-# Dollar signs may nest inside braces, as in `$x \text{ if $y$}$`. A price such as "$5 or $6" is not mathematics.
+# Dollar signs may nest inside braces, as in `$x \text{ if $y$}$`. "$5 or $6" is not mathematics.
 _MARKED = re.compile(
     r"""(?P<dollar>\\\$)
       | `(?P<code>[^`]+)`
@@ -33,7 +33,10 @@ def spans(prose: Prose) -> tuple[Span, ...]:
         if match["dollar"]:
             text += "$"
         else:
-            found += [Span("text", text), Span("math" if match["math"] else "code", match["math"] or match["code"])]
+            found += [
+                Span("text", text),
+                Span("math" if match["math"] else "code", match["math"] or match["code"]),
+            ]
             text = ""
     return tuple(span for span in (*found, Span("text", text + prose[end:])) if span.content)
 

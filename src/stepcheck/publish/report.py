@@ -152,21 +152,32 @@ def _evidence(evidence: Evidence) -> str:
     names = sorted({name for sizes in evidence.sizes for name in sizes})
     choices = [", ".join(str(sizes.get(name, "-")) for name in names) for sizes in evidence.sizes]
     group = "({})" if len(names) > 1 else "{}"
-    sizes = f" with ${group.format(', '.join(names))} = {', '.join(map(group.format, choices))}$" if names else ""
-    error = f"10^{{{math.ceil(round(math.log10(evidence.largest_error), 6))}}}" if evidence.largest_error else "0"
-    return f"{plural(evidence.trials, 'random trial')}{sizes}; largest relative error ${error}$; seed {evidence.seed}"
+    sizes = (
+        f" with ${group.format(', '.join(names))} = {', '.join(map(group.format, choices))}$" if names else ""
+    )
+    error = (
+        f"10^{{{math.ceil(round(math.log10(evidence.largest_error), 6))}}}" if evidence.largest_error else "0"
+    )
+    trials = plural(evidence.trials, "random trial")
+    return f"{trials}{sizes}; largest relative error ${error}$; seed {evidence.seed}"
 
 
 def _counterexample(example: Counterexample) -> Iterator[Span]:
     for index, (name, value) in enumerate(example.values.items()):
         yield Span("text", ", " if index else "with ")
         typeset = _typeset(value)
-        yield from [Span("math", f"{name} = {typeset}")] if typeset else [Span("math", name + " ="), _value(value)]
+        yield from (
+            [Span("math", f"{name} = {typeset}")] if typeset else [Span("math", name + " ="), _value(value)]
+        )
     yield Span("text", ", " if example.values else "")
     if example.note:
         yield from (*spans(example.note), Span("text", ": "), _value(example.left), Span("text", " and "))
     else:
-        yield from (Span("text", "the left side is "), _value(example.left), Span("text", " and the right side is "))
+        yield from (
+            Span("text", "the left side is "),
+            _value(example.left),
+            Span("text", " and the right side is "),
+        )
     yield _value(example.right)
 
 

@@ -47,7 +47,9 @@ def fill(name: str, form: Format, overrides: Path | None, **values: object) -> s
         raise PublishError(f"there is no template {error.name}") from error
     except Exception as error:
         # Whatever a user's template raises is a fault of that template, and is told as one.
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")
+        ]
         if overrides is None:
             raise
         place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else f"a template in {overrides}"

@@ -22,7 +22,7 @@ ORDINARY = _commands(r"""
     infty jmath nabla neg nexists partial prime Re square top triangle varnothing wp dagger ddagger intercal
     vdots ddots # % & _ $""") | frozenset(string.ascii_letters + string.digits + ".!?@")
 CAPITALS = frozenset(string.ascii_uppercase + "mw")  # and letters as wide
-DOTS = _commands("dots ldots cdots dotsb dotsc dotsi dotsm")
+DOTS = _commands("ldots cdots")
 SUMS = _commands("pm mp") | frozenset("+-")
 PRODUCTS = _commands("""
     cdot times div ast star circ bullet otimes odot oplus ominus oslash cap cup setminus wedge vee land lor
@@ -35,7 +35,9 @@ RELATIONS = _commands("""
     longleftrightarrow Longleftarrow Longrightarrow Longleftrightarrow nearrow searrow uparrow downarrow
     rightsquigarrow succcurlyeq preccurlyeq""") | frozenset("=<>:")
 PUNCTUATION = _commands("colon") | frozenset(",;")
-BIG_OPERATORS = _commands("sum prod coprod int iint iiint oint bigcap bigcup bigoplus bigotimes bigvee bigwedge")
+BIG_OPERATORS = _commands(
+    "sum prod coprod int iint iiint oint bigcap bigcup bigoplus bigotimes bigvee bigwedge"
+)
 FUNCTIONS = _commands("""
     arccos arcsin arctan arg cos cosh cot coth csc deg det dim exp gcd inf ker lg lim liminf limsup ln log
     max min Pr sec sin sinh sup tan tanh""")
@@ -45,7 +47,9 @@ LIMIT_TAKERS_WITH_ARGUMENT = (r"\underbrace", r"\overbrace", r"\mathop", r"\oper
 OPENING = _commands("{ langle lbrace lbrack lceil lfloor lvert lVert") | frozenset("([")
 CLOSING = _commands("} rangle rbrace rbrack rceil rfloor rvert rVert") | frozenset(")]")
 DELIMITERS = OPENING | CLOSING | _commands("| vert Vert backslash") | frozenset("|/")
-SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
+SIZES = frozenset(
+    f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
+)
 FIXED_SIZES = _pairs(r"\left \bigl   \middle \bigm   \right \bigr")
 STYLES = _commands("displaystyle textstyle scriptstyle scriptscriptstyle")
 SPACES = {r"\,": 0.17, r"\:": 0.22, r"\;": 0.28, r"\!": 0.0, "\\ ": 0.33, r"\quad": 1.0, r"\qquad": 2.0}
@@ -60,14 +64,18 @@ OPERATOR_MAKERS = _commands("mathop operatorname overbrace underbrace")
 CAPITAL_FONTS = _pairs(r"\mathbb \mathbf   \mathcal \mathit   \mathscr \mathit")
 WORD_FONTS = _commands("mathrm mathit mathsf mathtt mathbf mathcal operatorname operatorname*")
 TEXT_FONTS = _commands("text textbf textit textsf texttt")
-REFERENCES = _commands("eqref ref cref autoref")
+REFERENCES = _commands("eqref ref cref autoref textcircled")
 # Commands with two arguments, set one above the other.
 STACKS = _commands("frac dfrac tfrac binom dbinom tbinom overset underset")
 INFIXES = _pairs(r"\over \frac   \choose \binom")
 FONT_SWITCHES = _pairs(r"\rm \mathrm   \bf \mathbf   \it \mathit   \sf \mathsf   \tt \mathtt   \cal \mathcal")
 # TeX sets the argument of these several times over, so nesting them takes exponential time.
-REPEATERS = ACCENTS | TEXT_FONTS | _commands("""
+REPEATERS = (
+    ACCENTS
+    | TEXT_FONTS
+    | _commands("""
     boldsymbol sqrt overset underset overrightarrow overleftarrow xrightarrow xleftarrow""")
+)
 
 # Layout and colour carry no mathematics: each is dropped with this many arguments.
 DROPPED = (
@@ -85,10 +93,7 @@ SYNONYMS = _pairs(r"""
     \textnormal \text   \textup \text   \textsc \text   \emph \textit   \lt <   \gt >   \lnot \neg   ~ \;
     \> \:   \thinspace \,   \enspace \;   \cr \\   \hdots \ldots   \dag \dagger   \Box \square   \R \mathbb{R}
     \coloneqq :=   \coloneq :=   \eqqcolon =:   \omicron o   \argmin \arg\min   \argmax \arg\max   \mod \bmod
-    − -   × \times   · \cdot   ⋅ \cdot   ≤ \le   ≥ \ge   ≠ \ne   ≈ \approx   ∝ \propto   ∈ \in   ∑ \sum
-    ∏ \prod   ∫ \int   ∞ \infty   ∂ \partial   ∇ \nabla   → \to   ⇒ \Rightarrow   ‖ \|   … \ldots   ⊤ \top
-    α \alpha   β \beta   γ \gamma   δ \delta   ε \varepsilon   η \eta   θ \theta   λ \lambda   μ \mu   π \pi
-    ρ \rho   σ \sigma   τ \tau   φ \varphi   ω \omega   Λ \Lambda   Σ \Sigma   Φ \Phi   ’ '   ′ '
+    \dotsc \ldots   \dotso \ldots   \dotsb \cdots   \dotsi \cdots   \dotsm \cdots
 """)
 
 MATRICES = frozenset(("matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix"))
