@@ -242,6 +242,15 @@ EQUALITIES = {
     "compound": (b.limit(n, power(add(ONE, div(x, n)), n), INFINITY), exp(x), x, NONE),
     "difference quotient": (b.limit(t, div(sub(f(add(x, t)), f(x)), t), ZERO), d(f(x)), f(x), NONE),
     "vanishing": (b.limit(x, mul(x, log(x)), ZERO), ZERO, ONE, NONE),
+    "normalised function": (line(mul(a, f(x))), a, ONE, Assumptions(equations=((line(f(x)), ONE),))),
+    "bounded index": (
+        total(mul(b.compare("=", i, j), i)),
+        j,
+        N,
+        Assumptions(bounds=(b.compare("<=", j, N),)),
+    ),
+    "ragged identity": (total(b.trace(b.identity(member("n")))), total(member("n")), N, NONE),
+    "mean distance": (E(fn("abs", R)), b.sqrt(div(TWO, PI)), ONE, laws(Law(R, ZERO, ONE, True))),
     "bayes": (P(z, given=[x]), div(mul(P(x, given=[z]), P(z)), P(x)), P(x, given=[z]), NONE),
     "marginal": (over(z, mul(P(x, given=[z]), P(z))), P(x), over(z, P(x, given=[z])), NONE),
     "marginal on the line": (line(P(x, z), z), P(x), ONE, NONE),
@@ -332,6 +341,12 @@ CASES = {
     "unknown function": solved((d(f(x)), mul(a, f(x))), div(d(f(x)), f(x)), a, inverse(a)),
     "uncorrelated": solved((b.covariance(R, Q), ZERO), E(mul(R, Q)), mul(E(R), E(Q)), ZERO, PAIR),
     "almost surely": solved((Q, mul(a, R)), var(Q), mul(sq(a), var(R)), mul(a, var(R)), PAIR),
+    "every index": solved(
+        (member("y"), add(member("x"), a)),
+        total(member("y")),
+        add(total(member("x")), mul(N, a)),
+        add(total(member("x")), a),
+    ),
     "kernel": varying(
         "proportional",
         x,

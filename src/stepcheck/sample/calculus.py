@@ -111,6 +111,8 @@ def _limit(scope: Scope, expr: Expr) -> Value:
                 continue
         if not results or np.any(BALLS.order(results[0], results[-1])):
             raise Invalid("a limit does not exist")
+        for key, value in precise.world.read.items():
+            scope.world.read.setdefault(key, scope.world.fixed.get(key, BALLS.plain(value)))
         result = results[0] if f.exact else each_leaf(BALLS.plain, results[0])
     return scalar(result) if expr.is_scalar else result
 

@@ -98,6 +98,10 @@ def _entries(assumptions: Assumptions, name: str, plan: Plan, u: Value) -> Value
         return sign * (lowest + u * (plan.spread if style == "whole" else 6) // 1) + 0.0
     if style == "mixed":
         style = "unit" if uniform(plan.number, "style", name) < 0.5 else "moderate"
+    if style == "large":
+        if type(u) is float and uniform(plan.number, "style", name) < 0.7:
+            return sign * (4 + 5 * u)
+        style = "moderate"
     if style == "unit":
         return sign * (0.15 + 0.75 * u)
     if style == "close":

@@ -13,7 +13,7 @@ from stepcheck.sample.draw import Indices
 from stepcheck.sample.dual import Value, linear, scalar, trimmed
 from stepcheck.sample.quadrature import ACCURACY
 from stepcheck.sample.roles import degree
-from stepcheck.sample.space import Space
+from stepcheck.sample.space import MOST_HERMITE_NODES, Space
 from stepcheck.sample.work import Exhausted, Invalid
 
 if TYPE_CHECKING:
@@ -40,12 +40,12 @@ def expect(scope: Scope, expr: Expr) -> Value:
     # Not a polynomial: count the normal coordinates, then use as many nodes as fit, and fewer for the error.
     census = Space(scope, 2, expr.size)
     _mean(scope, census, expr)
-    nodes = max(4, min(48, int(60_000 ** (1 / max(1, len(census.sources))))))
-    fine, coarse = (_mean(scope, Space(scope, count, expr.size), expr) for count in (nodes, nodes * 7 // 8))
-    error = np.abs(f.plain(fine - coarse))
-    if not np.all(error <= ACCURACY * np.abs(f.plain(fine)).max() + 1e-14):
-        raise Invalid("an expectation does not converge")
-    return coarse if f.rough else fine
+    nodes = max(4, min(MOST_HERMITE_NODES, int(60_000 ** (1 / max(1, len(census.sources))))))
+    for count in (nodes, 12_000) if len(census.sources) == 1 else (nodes,):
+        fine, coarse = (_mean(scope, Space(scope, n, expr.size), expr) for n in (count, count * 7 // 8))
+        if np.all(np.abs(f.plain(fine - coarse)) <= ACCURACY * np.abs(f.plain(fine)).max() + 1e-14):
+            return fine + 4 * (coarse - fine) if f.rough else fine
+    raise Invalid("an expectation does not converge")
 
 
 def outcome(scope: Scope, symbol: Expr, indices: Indices) -> Value:

@@ -18,6 +18,7 @@ Style: TypeAlias = Literal[
     "unit",  # between 0 and 1
     "moderate",  # between 1 and 4
     "mixed",  # each symbol one or the other
+    "large",  # scalars between 4 and 9, or else moderate
     "wide",  # from 1/30 to 12
     "close",  # all nearly equal
     "whole",  # small integers
@@ -74,7 +75,7 @@ def _bytes(key: object, count: int) -> bytes:
     return shake_128(repr((SEED, key)).encode(errors="replace")).digest(count)
 
 
-_STYLES: tuple[Style, ...] = ("mixed", "unit", "mixed", "moderate", "wide")
+_STYLES: tuple[Style, ...] = ("mixed", "unit", "mixed", "large", "wide")
 
 
 def _further(number: int, signed: bool) -> Plan:

@@ -73,6 +73,15 @@ def roles(expr: Expr) -> frozenset[Role]:
     return found
 
 
+@lru_cache(maxsize=1 << 12)
+def mentioned(expr: Expr) -> frozenset[str]:
+    """The names of its free symbols, unknown functions and distributions."""
+    if expr.ops.isdisjoint(("call", "prob")):
+        return expr.free
+    own = [expr.data] if expr.op == "call" else [f"{expr.data[0]}(...)"] if expr.op == "prob" else []
+    return expr.free.union(own, *(mentioned(argument) - argument.free for argument in expr.args))
+
+
 def is_whole(name: str, expr: Expr) -> bool:
     """Whether the expression needs the symbol to be an integer."""
     return any(role.name == name and role.kind in WHOLE for role in roles(expr))

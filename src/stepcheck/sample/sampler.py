@@ -19,6 +19,7 @@ from stepcheck.sample.optimise import worst_case
 from stepcheck.sample.plans import Plan
 from stepcheck.sample.roles import has_branches, is_endless
 from stepcheck.sample.show import counterexample
+from stepcheck.sample.solve import UNSOLVED
 from stepcheck.sample.stock import Stock
 from stepcheck.sample.trial import Outcome, Sample, Test, decide
 from stepcheck.sample.work import FAILURES, Exhausted, reason
@@ -114,13 +115,18 @@ class _Run:
     def on(self, recipes: Iterable[Plan], thorough: bool, skip: int = 0) -> Iterator[_Trial]:
         """The outcome on each valid sample."""
         claim, setting = self.claim, self.stock.setting(self.claim)
+        patience = 10.0 if thorough else 4.0  # with equations that are never solved, which is slow to find
         for plan in recipes:
             try:
                 sample = self.stock.sample(claim, setting, plan, skip)
                 trial = self._decided(sample, TESTS[claim.kind](claim, sample, thorough), thorough)
             except FAILURES as error:
                 self.obstacle = self.obstacle or reason(error)
+                patience -= reason(error) == UNSOLVED
+                if not patience:
+                    return
                 continue
+            patience = math.inf
             yield trial
 
     def trials(self, recipes: Sequence[Plan], thorough: bool) -> Iterator[_Trial]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from stepcheck.expr.claims import Assumptions
 from stepcheck.expr.tree import Expr
-from stepcheck.sample.roles import WHOLE, Role, Support, integer_parts, roles
+from stepcheck.sample.roles import WHOLE, Role, Support, integer_parts, mentioned, roles
 
 
 class Limit(NamedTuple):
@@ -45,7 +45,7 @@ def relevant(assumptions: Assumptions, names: frozenset[str], found: frozenset[R
     ]:
         taken.update(new)
         for part in (part for fact in new for part in fact):
-            reached |= part.free
+            reached |= mentioned(part)
             found |= roles(part.args[0]) | roles(part.args[1]) if part.op == "compare" else roles(part)
     bounds = tuple(bound for bound in assumptions.bounds if (bound,) in taken)
     equations = tuple(equation for equation in assumptions.equations if equation in taken)
@@ -55,7 +55,7 @@ def relevant(assumptions: Assumptions, names: frozenset[str], found: frozenset[R
 def _subjects(fact: tuple[Expr, ...], laws: list[tuple[Expr, ...]]) -> set[str]:
     if fact in laws:
         return {fact[0].data}
-    names = {name for part in fact for name in part.free}
+    names = {name for part in fact for name in mentioned(part)}
     return names - set(free_indices(fact)) or names
 
 
@@ -79,6 +79,9 @@ class Setting:
         self.whole: dict[str, str] = {
             role.name: kind for kind in reversed(WHOLE) for role in facts.roles if role.kind == kind
         }
+        # These depend on symbols that are not free in them: those in a law, or the index in a size n_i.
+        ragged = any("#" in name and kind == "size" for name, kind in self.whole.items())
+        self.opaque = frozenset(("expect", "identity", "filled") if ragged else ("expect",))
         self.limits: dict[str, list[Limit]] = {}
         self.definitions: dict[str, tuple[Expr, Expr]] = {}
         self._needs: dict[str, frozenset[str]] = {}
@@ -207,10 +210,18 @@ class Setting:
             self._follow(limit.symbol, limit.value)
 
     def _reluctance(self, limit: Limit) -> tuple[bool, ...]:
-        """Better to fit a member to a plain symbol, a real to an integer, and each symbol to one other."""
+        """Better to fit an index to a size, a member to a plain symbol, and a real to an integer."""
         name = limit.symbol.data
         fitted = bool(self._needs.get(name))
-        return (name in self.definitions, not limit.symbol.args, name in self.whole, fitted, limit.upper)
+        size = name in self.whole and self.whole[name] != "index"
+        return (
+            name in self.definitions,
+            size,
+            not limit.symbol.args,
+            name in self.whole,
+            fitted,
+            limit.upper,
+        )
 
     def _can_follow(self, symbol: Expr, value: Expr) -> bool:
         if symbol.op != "sym" or any(index.op != "sym" or index.args for index in symbol.args):

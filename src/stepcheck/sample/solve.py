@@ -14,7 +14,7 @@ from stepcheck.sample.unknowns import Equation, Unknowns, is_discrete, is_movabl
 from stepcheck.sample.work import Invalid
 from stepcheck.sample.world import Key, World
 
-_UNSOLVED = "no values were found that satisfy the equations assumed"
+UNSOLVED = "no values were found that satisfy the equations that it rests on"
 
 
 class Solution(NamedTuple):
@@ -123,14 +123,14 @@ def solve(world: World, premise: Equation | None, start: dict[Key, object]) -> S
             return Solution(
                 tuple(start), offsets, correction, vanishes, scalars and bool(solved.min() < -1e-9)
             )
-    raise Invalid(_UNSOLVED)
+    raise Invalid(UNSOLVED)
 
 
 def _linearised(unknowns: Unknowns, offsets: Array, premise: Equation | None) -> tuple[Array, Array, float]:
     left, right = sides(unknowns.world(offsets, 1), premise)
     residual, jacobian = unknowns.slopes(left - right)
     if not np.isfinite(jacobian).all():
-        raise Invalid(_UNSOLVED)
+        raise Invalid(UNSOLVED)
     return residual[0], jacobian[0], float(np.abs(unknowns.base.arithmetic.plain(left)).max())
 
 
@@ -145,7 +145,7 @@ def polished(world: World, premise: Equation | None, solution: Solution) -> Worl
     f, census = world.arithmetic, world.varied({})
     sides(census, premise)
     if not all(key in census.read for key in solution.keys):
-        raise Invalid(_UNSOLVED)
+        raise Invalid(UNSOLVED)
     unknowns = Unknowns(world, {key: census.read[key] for key in solution.keys})
     offsets = f.lift(solution.offsets)
     for _ in range(5 if f.exact else 1):
@@ -157,6 +157,6 @@ def polished(world: World, premise: Equation | None, solution: Solution) -> Worl
             break
     if f.exact:
         if not np.abs(f.plain(residual)).max() <= 1e-30 * (1 + np.abs(f.plain(left)).max()):
-            raise Invalid(_UNSOLVED)
+            raise Invalid(UNSOLVED)
         offsets = f.widened(offsets, 100 * np.abs(f.plain(step)).max() + 1e-50)
     return unknowns.world(offsets)

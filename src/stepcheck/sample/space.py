@@ -23,6 +23,7 @@ from stepcheck.sample.work import LARGEST_BATCH, Exhausted, Invalid
 if TYPE_CHECKING:
     from stepcheck.sample.world import Scope
 
+MOST_HERMITE_NODES = 48
 _SPARE_AXES = 3  # for the integrals and derivatives inside an expectation
 _LAST_AXIS = 28  # NumPy broadcasts up to 32 axes
 
@@ -34,8 +35,11 @@ class Source(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def _hermite(count: int) -> tuple[Array, Array]:
-    """The nodes and weights of Gaussian quadrature for the standard normal law."""
+def _standard_normal(count: int) -> tuple[Array, Array]:
+    """Nodes and weights: Gauss-Hermite if few, else an even grid, which copes with kinks."""
+    if count > MOST_HERMITE_NODES:
+        grid = np.linspace(-3, 3, count) * count ** (1 / 6)
+        return grid, np.exp(-grid * grid / 2) / np.exp(-grid * grid / 2).sum()
     nodes, vectors = np.linalg.eigh(np.diag(np.sqrt(np.arange(1.0, count)), -1))
     weights = vectors[0] ** 2
     return (nodes - nodes[::-1]) / 2, (weights + weights[::-1]) / 2
@@ -152,7 +156,7 @@ class Space:
         world, name = self.world, law.symbol.data
         if world.arithmetic.exact or (shape and shape[1] > 1):
             raise Exhausted("this normal law cannot be computed")
-        (nodes, weights), length = _hermite(self.nodes), shape[0] if shape else 1
+        (nodes, weights), length = _standard_normal(self.nodes), shape[0] if shape else 1
 
         def coordinate(key: object) -> Array:
             return along(nodes, self._source(key, self.nodes, weights[None], np.exp(nodes / 2)))

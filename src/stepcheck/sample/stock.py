@@ -7,8 +7,8 @@ from functools import cached_property
 from stepcheck.expr.claims import Assumptions, Claim
 from stepcheck.expr.tree import Expr
 from stepcheck.sample.plans import Plan
-from stepcheck.sample.roles import roles
-from stepcheck.sample.setting import Facts, Setting, relevant
+from stepcheck.sample.roles import mentioned, roles
+from stepcheck.sample.setting import Facts, Setting, free_indices, relevant
 from stepcheck.sample.trial import Sample
 from stepcheck.sample.work import FAILURES, Budget, Exhausted, Invalid, reason
 
@@ -39,18 +39,15 @@ class Stock:
         assumptions, parts = self.assumptions, claim.parts + claim.variables
         found = frozenset().union(*map(roles, parts))
         constrained = assumptions.bounds or assumptions.equations or assumptions.laws
-        names = frozenset().union(*[part.free for part in parts]) if constrained else None
+        names = frozenset().union(*map(mentioned, parts)) if constrained else None
         averaged = bool(assumptions.laws) and any("expect" in part.ops for part in parts)
-        # A premise about random variables must hold inside the expectations too.
-        almost_sure = (
-            claim.premise if averaged and claim.premise and self._is_random(*claim.premise) else None
-        )
-        setting = self._settings.get((found, names, almost_sure))
+        general = claim.premise if claim.premise and self._is_general(claim, averaged) else None
+        setting = self._settings.get((found, names, general))
         if setting is None:
             facts = relevant(assumptions, names, found) if names is not None else Facts(found, (), (), ())
-            facts = facts._replace(equations=(almost_sure, *facts.equations)) if almost_sure else facts
+            facts = facts._replace(equations=(general, *facts.equations)) if general else facts
             setting = self._settings.get(facts) or Setting(assumptions, facts)
-            self._settings[facts] = self._settings[found, names, almost_sure] = setting
+            self._settings[facts] = self._settings[found, names, general] = setting
         if averaged and any(self._is_random(*equation) for equation in setting.equations):
             raise Exhausted("an equation between random variables cannot be satisfied")
         return setting
@@ -68,6 +65,13 @@ class Stock:
         if isinstance(sample, str):
             raise Invalid(sample)
         return sample
+
+    def _is_general(self, claim: Claim, averaged: bool) -> bool:
+        """Whether the premise must hold for every outcome or index, since the conclusion sums over them."""
+        premise = claim.premise or ()
+        if averaged and self._is_random(*premise):
+            return True
+        return not (claim.left.free | claim.right.free).issuperset(free_indices(premise))
 
     def _is_random(self, *parts: Expr) -> bool:
         """Whether a random symbol stands outside every expectation."""

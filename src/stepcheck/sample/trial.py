@@ -14,7 +14,7 @@ from stepcheck.sample.dual import Value, as_array
 from stepcheck.sample.floats import FLOATS, ROUGH
 from stepcheck.sample.plans import Plan
 from stepcheck.sample.setting import Setting
-from stepcheck.sample.solve import Solution, candidates, holds, polished, solve
+from stepcheck.sample.solve import UNSOLVED, Solution, candidates, holds, polished, solve
 from stepcheck.sample.unknowns import Equation, Unknowns, within_bounds
 from stepcheck.sample.work import UNDEFINED, Budget, Invalid
 from stepcheck.sample.world import World
@@ -109,7 +109,7 @@ class Sample:
             else:
                 skip -= 1
         if trivial is None or skip:
-            raise Invalid("no values were found that satisfy the equation before and the assumptions")
+            raise Invalid(UNSOLVED)
         return trivial
 
 

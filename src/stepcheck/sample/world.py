@@ -161,13 +161,12 @@ class Scope:
         result = self.memo.get(expr)
         if result is not None:
             return result
-        # An expectation also depends on the symbols in the laws, which are not among its own.
-        if self.parent is not None and self.names.isdisjoint(expr.free) and "expect" not in expr.ops:
+        world = self.world
+        if self.parent and self.names.isdisjoint(expr.free) and world.setting.opaque.isdisjoint(expr.ops):
             result = self.memo[expr] = self.parent.value(expr)
             return result
         if expr in self.failed:
             raise Invalid(self.failed[expr])
-        world = self.world
         world.budget.spend(self.cost if expr.shape == SCALAR else 4 * self.cost)
         try:
             result = RULES[expr.op](self, expr)
