@@ -232,10 +232,19 @@ def partial(body: Expr, target: Expr) -> Expr:
     return node("partial", (body, target), None, _derivative_shape(body, target))
 
 
-def argopt(sense: str, variable: Expr, objective: Expr) -> Expr:
-    """Where the objective has its "min" or "max". The judge turns it into a claim about objectives."""
+def at(variable: Expr, body: Expr, point: Expr) -> Expr:
+    """`body` where `variable` is `point`. `settle` substitutes it, after the derivatives inside."""
+    _common_shape("match", (variable, point))
+    return node("at", (variable, body, point), None, body.shape)
+
+
+def argopt(sense: str, variable: Expr, objective: Expr, others: Sequence[Expr] = ()) -> Expr:
+    """Where the objective has its "min" or "max", jointly with the `others` variables.
+
+    The judge turns it into a claim about objectives.
+    """
     _need_scalars("an objective", objective)
-    return node("argopt", (variable, objective), sense, variable.shape)
+    return node("argopt", (variable, objective, *others), sense, variable.shape)
 
 
 def compare(relation: str, left: Expr, right: Expr) -> Expr:

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 Shape: TypeAlias = "tuple[Expr, Expr]"
 
 # In these operations args[0] is a symbol that is bound in args[1], and in no other argument.
-BINDERS = frozenset({"sum", "prod", "integral", "over", "stack", "deriv", "limit", "argopt"})
+BINDERS = frozenset({"sum", "prod", "integral", "over", "stack", "deriv", "limit", "argopt", "at"})
 
 
 class ShapeError(Exception):

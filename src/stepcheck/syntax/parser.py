@@ -163,6 +163,8 @@ class _Parser:
                 node = self.made("frac", "", node.start, node, Node("num", "100"))
             else:
                 script = self.argument() if mark.text in "_^" else self.made("sign", r"\prime", mark.start)
+                if mark.text != "_" and above.factors[-1].is_("sign", r"\prime"):
+                    script, above = joined("seq", [*above.factors, script]), BLANK
                 if (below if mark.text == "_" else above) is not BLANK:
                     base, below, above = node, BLANK, BLANK
                 below, above = (script, above) if mark.text == "_" else (below, script)

@@ -1,0 +1,1 @@
+"""Why a step fails: the small edits that would mend it."""

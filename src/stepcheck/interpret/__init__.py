@@ -1,0 +1,1 @@
+"""Syntax trees to typed steps, and the facts in scope at each."""

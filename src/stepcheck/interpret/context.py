@@ -1,0 +1,175 @@
+"""What one step of a note may lean on: the facts in scope, nearest first, and the assumptions."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from stepcheck.expr.build import ZERO
+from stepcheck.expr.claims import Assumptions
+from stepcheck.expr.rewrite import Rule
+from stepcheck.expr.settle import settle
+from stepcheck.expr.tree import ONE, Expr
+from stepcheck.interpret import assumed, conventions
+from stepcheck.interpret.declarations import Declaration, Equation, Independence, Varying
+from stepcheck.interpret.facts import Fact, Move, is_head, is_quantity
+from stepcheck.interpret.names import letter_of
+from stepcheck.interpret.note import Statement
+from stepcheck.interpret.raw import is_plain
+from stepcheck.interpret.reading import Reading, Said
+from stepcheck.interpret.scope import Scope
+from stepcheck.interpret.sizes import UNNAMED
+
+_REACH = 400  # how many facts back a step looks
+_OTHER_EQUATIONS = 16  # how many of those that define nothing it tries
+_FORMS = 4  # how many forms of one quantity it tries
+_USUALLY_SYMMETRIC = (r"\Sigma", r"\Lambda", r"\Omega")
+_USUAL_SIZES = "ndpkmNDMK"
+
+
+class Context:
+    def __init__(self, reading: Reading, statement: Statement, link: int, scope: Scope | None = None) -> None:
+        self.reading, self.statement, self.link = reading, statement, link
+        self.scope = scope or reading.scopes[statement.scope]
+        # A theorem is checked against the end of its proof.
+        self.viewpoint = reading.note.statements[max(statement.usable_from - 1, statement.number)]
+        self.sides = [side for side in reading.sides(statement) if side is not None]
+
+    @cached_property
+    def said(self) -> list[Said]:
+        return self.reading.said_at(self.statement)
+
+    @cached_property
+    def declarations(self) -> dict[str, Declaration]:
+        return assumed.merged(self.said)
+
+    @cached_property
+    def local_declarations(self) -> dict[str, Declaration]:
+        return assumed.merged([item for item in self.said if item.scope == self.statement.scope])
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """Those cited, then those in a "where" just after, then the earlier ones from the nearest back."""
+        here = self.statement
+        before, after = self.reading.facts_around(self.viewpoint, _REACH)
+        later = [fact for fact in after if fact.statement and fact.statement.explains and fact.statement.sentence.start <= here.number]
+        earlier = [fact for fact in reversed(before) if self._is_usable(fact)]
+        facts = [*later, *self._unexpired(earlier)]
+        cited = [fact for fact in earlier if fact.statement and set(fact.statement.chain.labels) & set(here.cited)]
+        worded = [Fact(r.left, r.right, "what the text says of its rows") for item in self.said if isinstance(r := item.remark, Equation)]
+        return list(dict.fromkeys([*cited, *facts, *worded]))
+
+    def _is_usable(self, fact: Fact) -> bool:
+        source, here = fact.statement, self.statement
+        assert source is not None
+        if source is here:
+            return fact.link < self.link and (fact.link == 0 or "brace" in fact.label)
+        if source.usable_from > self.viewpoint.number or (source.chain.link == "if" and source.chain.formula is not here.chain.formula):
+            return False
+        if fact.proportional and here.chain.relations[self.link].text != "propto":
+            return False
+        if fact.left.op == "sym" and not fact.right.free:
+            # A value such as t = 0 sets up one case, and would hide the slips in others.
+            is_near = 0 <= here.displays_before - source.displays_before <= 1 or source.sentence.assumed
+            return source.scope == here.scope and (is_near or fact.right not in (ZERO, ONE))
+        return True
+
+    def _unexpired(self, nearest_first: list[Fact]) -> Iterator[Fact]:
+        """Defining a name again, or declaring it in a later section, ends what was said of it before."""
+        redeclared = {r.name: item.scope for item in self.said if isinstance(r := item.remark, Declaration) and r.kind}
+        ended: set[object] = set()
+        seen: Counter[object] = Counter()
+        for fact in nearest_first:
+            source = fact.statement
+            assert source is not None
+            if any(redeclared.get(name, 0) > source.scope for name in fact.left.free if fact.left.op != "call"):
+                continue
+            key = (fact.left.data if fact.left.op == "call" and all(map(is_plain, fact.left.args)) else fact.left) if is_quantity(fact.left) else None
+            is_foreign = source.scope != self.statement.scope and not source.sentence.assumed
+            if key is None:
+                seen[key] += 1
+                if seen[key] <= _OTHER_EQUATIONS and (not is_foreign or is_head(fact.right) or source.role == "premise"):
+                    yield fact
+            elif (key, source) in ended or (key not in ended and seen[key] < _FORMS):
+                seen[key] += 1
+                ended |= {key, (key, source)} if source.role == "premise" or is_foreign else set()
+                yield fact
+
+    @cached_property
+    def definitions(self) -> list[Rule]:
+        """The nearest rule for each name, to be substituted inside derivatives."""
+        rules: dict[Expr, Rule] = {}
+        for fact in self.facts:
+            for move in self.scope.moves(fact) if is_head(fact.left) and fact.statement is not self.statement else ():
+                if move.rule is not None and move.settles:
+                    rules.setdefault(move.rule.pattern, move.rule)
+        return list(rules.values())
+
+    def settled(self, expr: Expr) -> Expr:
+        return settle(expr, self.definitions, closed=False) if not expr.ops.isdisjoint(("partial", "at")) else expr
+
+    @cached_property
+    def random(self) -> set[str]:
+        has_means = any(not side.ops.isdisjoint(("expect", "cov")) for side in self.sides)
+        is_defined_by_one = any(f.left.free & s.free and "expect" in f.right.ops for f in self.facts for s in self.sides)
+        if not (has_means or is_defined_by_one):
+            return set()
+        sides = self.sides + [fact.right for fact in self.facts if is_defined_by_one and not has_means]
+        return assumed.random_names(sides, self.declarations, self.facts, self.reading.lexicon.indices)
+
+    @cached_property
+    def independences(self) -> list[Independence]:
+        return [r for item in self.said if isinstance(r := item.remark, Independence) and item.scope == self.statement.scope]
+
+    @cached_property
+    def assumptions(self) -> Assumptions:
+        base = self.scope.assumptions.get(len(self.said))
+        if base is None:
+            bounds = assumed.current_bounds(item for item in self.said if item.scope == self.statement.scope)
+            base = self.scope.assumptions[len(self.said)] = assumed.assumptions(self.scope.shapes, self.declarations, bounds)
+        if not self.random:
+            return base
+        facts = [fact for fact in self.facts if fact.statement is not self.statement]
+        return assumed.with_laws(base, self.scope.shapes, self.random, self.declarations, facts, self.independences, self.sides)
+
+    @property
+    def varying(self) -> tuple[Expr, ...]:
+        """The symbols that the sentence says its formulas are functions of."""
+        remarks = (item.remark for item in reversed(self.said) if item.start == self.statement.sentence.start)
+        return next((remark.symbols for remark in remarks if isinstance(remark, Varying)), ())
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        shapes = self.scope.shapes
+        moves = [move for fact in (*self.facts, *self.scope.guesses) for move in self.scope.moves(fact)]
+        moves += map(conventions.independence_move, self.independences)
+        for found in self.local_declarations.values():
+            moves += conventions.distribution_moves(shapes, found, list(self.assumptions.laws))
+        return [*moves, *conventions.general_moves(self.assumptions, self.reading.lexicon.topics)]
+
+    def guesses(self, sides: tuple[Expr, ...]) -> Iterator[Move]:
+        """What readers assume unless told otherwise: a covariance is symmetric, and n is the size."""
+        symbols = dict.fromkeys(part for side in sides for part in side.walk() if part.op == "sym")
+        defined = {rule.pattern.data for rule in self.definitions}
+        sizes = {size for symbol in symbols for size in symbol.shape if size.op == "sym" and size.data.startswith(UNNAMED)}
+        for symbol in symbols:
+            name, found = symbol.data, self.local_declarations.get(symbol.data)
+            is_described = found is not None and (found.kind or "arbitrary" in found.words)
+            is_usual = letter_of(name) in _USUALLY_SYMMETRIC and not (found and "arbitrary" in found.words)
+            is_square = symbol.shape[0] is symbol.shape[1] and not symbol.is_scalar
+            if is_square and name not in defined and (is_usual or not is_described) and not self.assumptions.has(name, "symmetric", "positive_definite"):
+                label = f"${name.replace('#', 'i')}$ is symmetric"
+                yield Move(label, assume=partial(_symmetric, name), touches=frozenset({name}), guess=True)
+            if symbol.is_scalar and name in _USUAL_SIZES and name not in defined:
+                for size in sorted(sizes, key=repr):
+                    yield Move(f"${name}$ is ${size.data}$", Rule(symbol, size), guess=True)
+
+    def says(self, pattern: str) -> bool:
+        """Whether the sentence of the step, or the words that lead to it, match."""
+        return re.search(pattern, self.statement.lead + " " + self.statement.sentence.text) is not None
+
+
+def _symmetric(name: str, assumptions: Assumptions) -> Assumptions:
+    return assumptions.granting(name, "symmetric")

@@ -1,0 +1,106 @@
+"""One relation sign of a note as a claim: its two terms, typed under a reading, and perhaps a premise."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from stepcheck.expr import build
+from stepcheck.expr.claims import Claim, Kind
+from stepcheck.expr.tree import Expr
+from stepcheck.interpret.context import Context
+from stepcheck.interpret.facts import is_head
+from stepcheck.interpret.note import Statement
+from stepcheck.interpret.raw import CONSTANT, is_plain, plus, symbols_in
+from stepcheck.interpret.reading import EQUALITIES
+from stepcheck.syntax.nodes import Node
+
+# For each relation: the kind of claim, and whether its sides swap.
+KINDS: dict[str, tuple[Kind, bool]] = {
+    **dict.fromkeys(EQUALITIES, ("equal", False)),
+    "<=": ("at_most", False),
+    ">=": ("at_most", True),
+    "<": ("below", False),
+    ">": ("below", True),
+    "propto": ("proportional", False),
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    context: Context
+    nodes: tuple[Node, Node]
+    readings: tuple[str, str] = ("", "")
+    premise: Statement | None = None
+
+    @property
+    def relation(self) -> str:
+        return self.context.statement.chain.relations[self.context.link].text
+
+    def raw_sides(self) -> list[Expr]:
+        reading, statement = self.context.reading, self.context.statement
+        sides = [reading.under(way).of(node) for node, way in zip(self.nodes, self.readings, strict=True)]
+        # p(x) = N(0, 1) was completed when the chain was read.
+        if self.context.link == 0 and self.nodes[1] is statement.chain.terms[1].node and not self.readings[1]:
+            sides[1] = reading.sides(statement)[1] or sides[1]
+        return sides
+
+    def with_node(self, side: int, node: Node) -> Question:
+        return replace(self, nodes=(self.nodes[0], node) if side else (node, self.nodes[1]))
+
+    def claim(self) -> Claim:
+        """Raises ShapeError."""
+        kind, swaps = KINDS[self.relation]
+        sides = self.raw_sides()
+        if kind == "equal" and any(CONSTANT.data in side.free for side in sides):
+            kind, sides = "offset", [plus([t for t in (s.args if s.op == "add" else (s,)) if t is not CONSTANT]) for s in sides]
+        left, right = self._typed(sides[::-1] if swaps else sides)
+        if self.premise is not None:
+            before, after = self._typed(equation_of(self.context, self.premise))
+            return Claim("follows", left, right, (before, after))
+        return Claim(kind, left, right, variables=self._variables(left, right) if kind in ("offset", "proportional") else ())
+
+    def _typed(self, sides: list[Expr]) -> list[Expr]:
+        shapes = self.context.scope.shapes
+        shapes.dot_products = "dot products" in self.readings
+        try:
+            return [self.context.settled(side) for side in shapes.typed(*sides)]
+        finally:
+            shapes.dot_products = False
+
+    def _variables(self, left: Expr, right: Expr) -> tuple[Expr, ...]:
+        """What must not hide in the constant: as the text says, or what the chain's head is a function of."""
+        head = self.context.reading.side(self.context.statement.head)
+        named = list(self.context.varying)
+        while head is not None and head.op == "fn":
+            head = head.args[0]
+        if not named and head is not None and head.op in ("prob", "call"):
+            named = [s for arg in head.args[: head.data[1] if head.op == "prob" else None] for s in symbols_in(arg)]
+        names = {symbol.data for symbol in named} - self.context.reading.lexicon.indices or left.free & right.free
+        found = {symbol.data: symbol for symbol in symbols_in(build.call("", (left, right))) if symbol.data in names}
+        return tuple(found.values())
+
+
+def equation_of(context: Context, statement: Statement) -> list[Expr]:
+    """The equation that a chain comes down to: `grad = ... = 0` is about its end, `a = b = c` about a and c."""
+    sides = context.reading.sides(statement)
+    first, last, before = context.reading.side(statement.head), sides[-1], sides[-2]
+    if before is not None and last is not None and (last.op == "num" or is_plain(before)):
+        first = before
+    return [first, last] if first is not None and last is not None else []
+
+
+def premise_of(context: Context) -> Statement | None:
+    """The equation that the first relation of a chain may be said to follow from."""
+    here, statements = context.statement, context.reading.note.statements
+    if context.link or here.head is not here.chain.terms[0] or here.chain.relations[0].text != "=" or here.chain.link in ("where", "if"):
+        return None
+    earlier = [s for s in reversed(statements[max(here.number - 60, 0) : here.number]) if s.scope == here.scope and s.chain.relations]
+    nearby = [s for s in earlier if (s.display and here.display and s.chain.link not in ("where", "if")) or here.chain.link == "arrow"][:1]
+    cited = [s for s in earlier if set(s.chain.labels) & set(here.cited)]
+    ours = frozenset().union(*(side.free for side in context.sides[:2]))
+    for candidate in (*nearby, *cited):
+        is_equation = all(sign.text in EQUALITIES for sign in candidate.chain.relations) and candidate.role not in ("goal", "denied")
+        if is_equation and (sides := equation_of(context, candidate)) and (sides[0].free | sides[1].free) & ours:
+            restates = is_head(sides[0]) and sides[0] is context.sides[0]
+            return None if restates else candidate
+    return None

@@ -1,0 +1,41 @@
+"""Judges a claim that comes with all there is to know about it, as those made in Python do."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+
+from stepcheck.expr.build import describe
+from stepcheck.expr.claims import Assumptions, Claim
+from stepcheck.expr.rewrite import Rule
+from stepcheck.expr.settle import settle
+from stepcheck.expr.tree import ShapeError
+from stepcheck.interpret.facts import Move
+from stepcheck.judge import verdict
+from stepcheck.judge.search import Bench, Search, World
+from stepcheck.results import Finding
+
+_BUDGET = 40
+
+
+def judge_claim(claim: Claim, assumptions: Assumptions, rules: Sequence[Rule] = ()) -> Finding:
+    if claim.left.shape != claim.right.shape and claim.kind != "minimiser":
+        return verdict.clash(ShapeError(f"cannot equate {describe(claim.left.shape)} and {describe(claim.right.shape)}"))
+    settled = [Rule(settle(r.pattern), settle(r.replacement, rules), r.variables, r.label) for r in rules]
+    moves = [Move(rule.label, rule, settles=True) for rule in reversed(settled)]
+    bench, start = Bench(), World(claim.map(lambda side: settle(side, rules)), assumptions)
+    best = None
+    search = Search(bench, start, lambda: moves)
+    for world in filter(bench.screen, islice(search.worlds, _BUDGET)):
+        finding = verdict.confirm(bench, search.trimmed(world))
+        if isinstance(finding, Finding):
+            best = finding if best is None or finding.verdict == "proved" else best
+            if finding.verdict == "proved":
+                break
+    if best is not None and best.verdict != "open":
+        return best
+    complete = bench.saturated(start, moves)
+    finding = verdict.confirm(bench, complete)
+    if isinstance(finding, Finding):
+        return finding
+    return verdict.refute(bench, complete) or verdict.undecided("it holds for some solutions of the equation before, but not for all")

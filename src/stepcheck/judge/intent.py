@@ -1,0 +1,80 @@
+"""Whether a relation claims anything, or only defines, assumes or poses a problem; and why one stays open."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from stepcheck.expr.build import ZERO
+from stepcheck.expr.settle import HIDDEN_DERIVATIVE
+from stepcheck.interpret import vocabulary as words
+from stepcheck.interpret.context import Context
+from stepcheck.interpret.facts import is_head, is_quantity
+from stepcheck.interpret.raw import UNREAD
+from stepcheck.judge import verdict
+from stepcheck.judge.attempt import Attempt
+from stepcheck.results import Finding
+
+_DEFINITION = "a definition or a stated value"
+
+
+def without_checking(context: Context, closed: bool) -> Finding | None:
+    statement, link = context.statement, context.link
+    relation, terms = statement.chain.relations[link].text, statement.chain.terms[link : link + 2]
+    if statement.role == "denied":
+        return verdict.given("the text does not assert it")
+    if relation in (":=", "=:") and not closed:
+        return verdict.given(_DEFINITION)
+    if relation == "approx":
+        return verdict.undecided("an approximation is not checked")
+    for side, term in zip(("left", "right"), terms, strict=True):
+        if context.reading.side(term) is None:
+            return verdict.undecided(f"the {side} side could not be read: {term.error or 'it is not an expression'}")
+    left = context.reading.side(terms[0])
+    is_aside = not statement.display and statement.role != "derived" or statement.explains or statement.chain.link == "if"
+    if not closed and link == 0 and is_aside and left is not None and (is_head(left) or relation != "="):
+        return verdict.given(_DEFINITION if relation == "=" else "an assumption")
+    return None
+
+
+def as_definition(context: Context) -> Finding | None:
+    """What the relation is, if it turns out not to follow from anything."""
+    statement, link = context.statement, context.link
+    left, right = context.reading.sides(statement)[link : link + 2]
+    assert left is not None and right is not None
+    is_equation = statement.chain.relations[link].text in ("=", "propto")
+    opens = link == 0 and statement.head is statement.chain.terms[0]
+    if opens and is_equation and is_quantity(left) and statement.role != "goal":
+        return verdict.given(_DEFINITION)
+    if opens and (statement.role == "premise" or not statement.display):
+        return verdict.given("an assumption, or an equation to be solved")
+    if is_equation and right is ZERO and (opens or sets_to_zero(context)):
+        return verdict.given("an equation to be solved")
+    if is_equation and is_head(right) and not any(fact.left is right for fact in context.facts) and not right.free <= left.free:
+        return verdict.given(_DEFINITION)
+    return None
+
+
+def sets_to_zero(context: Context) -> bool:
+    return context.says(words.SET_TO_ZERO) or not context.sides[0].ops.isdisjoint(("partial", "deriv"))
+
+
+def why_open(context: Context, attempts: Sequence[Attempt]) -> Finding:
+    """Says what would settle it."""
+    first = attempts[0]
+    if first.start is None:
+        return verdict.undecided(f"the shapes do not seem to fit ({first.clash}); state the size of each symbol")
+    unread = [part.data for side in first.start.claim.parts for part in side.walk() if part.op == "call" and part.data.startswith(UNREAD)]
+    if HIDDEN_DERIVATIVE in unread:
+        return verdict.undecided("a derivative is taken of something whose formula is not given; define it")
+    if unread:
+        return verdict.undecided(f"the notation ${unread[0].removeprefix(UNREAD)}$ is not understood")
+    if not first.failures:
+        return verdict.undecided("no data was found on which both sides are defined; state the range of each symbol")
+    claim = min((world.claim for world in first.failures), key=first.bench.mismatch)
+    left, right = first.bench.atoms(claim.left), first.bench.atoms(claim.right)
+    calls = {part.data for side in claim.parts for part in side.walk() if part.op == "call"}
+    loose = sorted((left ^ right) & (claim.left.free | claim.right.free | calls), key=lambda name: (name in left, name))
+    names = ", ".join(f"${name.replace('#', 'i')}$" for name in loose[:3] if not name.startswith(UNREAD))
+    if names:
+        return verdict.undecided(f"it does not follow from what the note says; state how {names} relates to the other symbols")
+    return verdict.undecided("it does not hold in general; state the assumption that it needs, or look for a slip")

@@ -1,0 +1,142 @@
+"""Searches for the facts under which a claim holds. Each choice of them is a world."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from stepcheck.expr.claims import Assumptions, Claim
+from stepcheck.expr.tree import Expr
+from stepcheck.interpret.facts import Move
+from stepcheck.judge.posing import pose
+from stepcheck.sample import Sampler
+
+_LARGEST = 1500  # nodes in a claim, after substitution
+_DEEPEST = 16  # substitutions in a row
+_MARKERS = frozenset(("expect", "over", "integral", "argopt", "deriv"))
+
+
+@dataclass(frozen=True)
+class World:
+    claim: Claim
+    assumptions: Assumptions
+    moves: tuple[Move, ...] = ()
+
+    @property
+    def guesses(self) -> int:
+        return sum(move.guess for move in self.moves)
+
+
+class Bench:
+    """What the steps of one document share: samples, and rewritings already done."""
+
+    def __init__(self) -> None:
+        self._samplers: dict[Assumptions, Sampler] = {}
+        self._rewritten: dict[tuple[Move, Expr], Expr] = {}
+        self._assumed: dict[tuple[Move, Assumptions], Assumptions] = {}
+        self._atoms: dict[Expr, frozenset[str]] = {}
+
+    def sampler(self, assumptions: Assumptions) -> Sampler:
+        if assumptions not in self._samplers:
+            self._samplers[assumptions] = Sampler(assumptions)
+        return self._samplers[assumptions]
+
+    def screen(self, world: World) -> bool | None:
+        return self.sampler(world.assumptions).screen(pose(world.claim))
+
+    def moved(self, world: World, move: Move) -> World | None:
+        """None if the move does not apply."""
+        claim, assumptions = world.claim, world.assumptions
+        if move.assume is not None:
+            if move in world.moves or all(move.touches.isdisjoint(part.free) for part in claim.parts):
+                return None
+            if (move, assumptions) not in self._assumed:
+                self._assumed[move, assumptions] = move.assume(assumptions)
+            return World(claim, self._assumed[move, assumptions], (*world.moves, move))
+        if move.change is not None:
+            claim = move.change(claim)
+        elif any(self._rewrite(move, part) is not part for part in claim.parts):
+            claim = claim.map(lambda part: self._rewrite(move, part))
+        if claim == world.claim or sum(part.size for part in claim.parts) > _LARGEST:
+            return None
+        return World(claim, assumptions, (*world.moves, move))
+
+    def _rewrite(self, move: Move, expr: Expr) -> Expr:
+        result = self._rewritten.get((move, expr))
+        if result is None:
+            assert move.rule is not None
+            is_rough = move.fact is not None and move.fact.proportional
+            result = move.rule.apply(expr) if not is_rough or expr.op == move.rule.pattern.op else expr
+            self._rewritten[move, expr] = result
+        return result
+
+    def replayed(self, world: World, moves: Sequence[Move]) -> World:
+        for move in moves:
+            world = self.moved(world, move) or world
+        return world
+
+    def saturated(self, world: World, moves: Sequence[Move], constraints: bool = True) -> World:
+        """With every definition substituted, the nearest first, and then every constraint assumed."""
+        rewriting = [move for move in moves if move.settles and move.assume is None and not move.guess]
+        for _ in range(_DEEPEST):
+            usable = (move for move in rewriting if world.moves.count(move) < (2 if move.rule else 1))
+            if (moved := next(filter(None, (self.moved(world, move) for move in usable)), None)) is None:
+                break
+            world = moved
+        return self.replayed(world, [move for move in moves if constraints and move.assume and move.settles])
+
+    def atoms(self, expr: Expr) -> frozenset[str]:
+        """What the value depends on."""
+        if expr not in self._atoms:
+            named = (part.data for part in expr.walk() if part.op == "call") if "call" in expr.ops else ()
+            self._atoms[expr] = expr.free.union(named, expr.ops & _MARKERS, expr.ops & {"prob"})
+        return self._atoms[expr]
+
+    def mismatch(self, claim: Claim) -> tuple[int, int]:
+        """How many things only one side depends on: the fewer of the two counts, then the other."""
+        left, right = self.atoms(claim.left), self.atoms(claim.right)
+        if claim.premise is not None:
+            left, right = self.atoms(claim.premise[0]) | self.atoms(claim.premise[1]), left | right
+        ours, theirs = len(left - right), len(right - left)
+        return min(ours, theirs), max(ours, theirs)
+
+
+class Search:
+    """`worlds` starts with the claim as it stands, and goes on to those in which its sides are most alike."""
+
+    def __init__(self, bench: Bench, start: World, moves: Callable[[], Sequence[Move]]) -> None:
+        """Most steps need no fact, so the moves are asked for only when the claim alone fails."""
+        self.bench, self.start = bench, start
+        self.worlds = self._worlds(moves)
+
+    def _worlds(self, get_moves: Callable[[], Sequence[Move]]) -> Iterator[World]:
+        yield (world := self.start)
+        moves, order = get_moves(), count()
+        ranks = {move: rank for rank, move in enumerate(moves)}
+        seen = {(world.claim, world.assumptions)}
+        pending: list[tuple[float, int, World]] = []
+        children = [self.bench.saturated(world, moves, constraints) for constraints in (False, True)]
+        first = set(map(id, children))
+        while True:
+            children += filter(None, (self.bench.moved(world, move) for move in moves if move not in world.moves[-1:]))
+            for child in children:
+                if (child.claim, child.assumptions) not in seen:
+                    seen.add((child.claim, child.assumptions))
+                    fewer, more = self.bench.mismatch(child.claim)
+                    distance = sum(0.6 + min(ranks[m], 30) / 60 + m.guess + 0.5 * bool(m.assume) for m in child.moves)
+                    cost = -1.0 if id(child) in first else 2 * fewer + 0.7 * more + distance
+                    heapq.heappush(pending, (cost, next(order), child))
+            if not pending:
+                return
+            children, first = [], set()
+            yield (world := heapq.heappop(pending)[2])
+
+    def trimmed(self, world: World) -> World:
+        """Without the facts that it turns out not to need."""
+        for move in reversed(world.moves if len(world.moves) > 1 else ()):
+            smaller = self.bench.replayed(self.start, [other for other in world.moves if other is not move])
+            if self.bench.screen(smaller):
+                world = smaller
+        return world

@@ -1,0 +1,121 @@
+"""The one place where a step becomes `proved`, `tested` or `refuted`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from stepcheck.expr.claims import Assumptions, Claim
+from stepcheck.expr.latex import latex
+from stepcheck.expr.tree import ShapeError
+from stepcheck.interpret.raw import symbols_in
+from stepcheck.judge.posing import pose
+from stepcheck.judge.search import Bench, World
+from stepcheck.prove import Proof, prove
+from stepcheck.results import Finding, Fix
+from stepcheck.sample import Agreement, Disagreement, Undecided
+
+_CONDITIONS = {"nonzero": "is not zero", "positive_definite": "is positive definite", "converges": "converges"}
+_FAILURES = {
+    "equal": "the two sides are not equal",
+    "at_most": "the inequality does not hold",
+    "below": "the inequality does not hold",
+    "proportional": "the two sides are not proportional",
+    "offset": "the two sides differ by more than a constant",
+    "follows": "this equation does not follow from the one before",
+    "same_minimiser": "the two problems do not have the same solution",
+    "minimiser": "this is not where the objective has its optimum",
+}
+
+
+def given(message: str) -> Finding:
+    return Finding("given", message)
+
+
+def undecided(message: str) -> Finding:
+    return Finding("open", message)
+
+
+def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding | Disagreement:
+    """Cross-check a claim that passed screening, then prove it.
+
+    The `unsigned` symbols may be taken to be positive, as a condition: authors seldom state that.
+    """
+    claim, assumptions, positive = pose(world.claim), world.assumptions, list[str]()
+    outcome = bench.sampler(assumptions).cross_check(claim)
+    if isinstance(outcome, Disagreement) and outcome.only_negative and unsigned:
+        for names in (*([name] for name in unsigned[:6] if len(unsigned) > 1), unsigned):
+            retried = bench.sampler(_positive(assumptions, names)).cross_check(claim)
+            if isinstance(retried, Agreement):
+                outcome, positive = retried, list(names)
+                break
+    if isinstance(outcome, Disagreement):
+        return outcome
+    if isinstance(outcome, Undecided):
+        return undecided(f"it could not be tried on data: {outcome.reason}")
+    proof = prove(claim, _positive(assumptions, positive))
+    if not isinstance(proof, Proof) and len(positive) < len(unsigned) and isinstance(bold := prove(claim, _positive(assumptions, unsigned)), Proof):
+        proof, positive = _with_fewest(claim, assumptions, bold, list(unsigned), positive)
+    conditions = [*(move.label for move in world.moves if move.guess), *outcome.forced]
+    conditions += [f"${name.replace('#', 'i')}$ is positive" for name in positive]
+    uses = tuple(dict.fromkeys(move.label for move in world.moves if not move.guess))
+    if not isinstance(proof, Proof):
+        message = f"holds on random data, but {proof.reason}"
+        return Finding("tested", message, conditions=tuple(conditions), uses=uses, evidence=outcome.evidence)
+    conditions += [f"${latex(c.subject)}$ {_CONDITIONS.get(c.kind, 'is ' + c.kind.replace('_', ' '))}" for c in proof.conditions]
+    message = "follows from the equation before" if claim.premise else "holds for all sizes and values"
+    return Finding("proved", message, proof.method, tuple(dict.fromkeys(conditions)), uses, outcome.evidence)
+
+
+def _positive(assumptions: Assumptions, names: Sequence[str]) -> Assumptions:
+    for name in names:
+        assumptions = assumptions.granting(name, "positive")
+    return assumptions
+
+
+def _with_fewest(claim: Claim, assumptions: Assumptions, proof: Proof, names: list[str], needed: list[str]) -> tuple[Proof, list[str]]:
+    for name in [name for name in names if name not in needed][:8]:
+        fewer = [other for other in names if other != name]
+        if isinstance(leaner := prove(claim, _positive(assumptions, fewer)), Proof):
+            proof, names = leaner, fewer
+    return proof, names
+
+
+def agrees(bench: Bench, world: World) -> bool:
+    """Whether a mended step holds on data, at least where its symbols are positive."""
+    outcome = bench.sampler(world.assumptions).cross_check(pose(world.claim))
+    return isinstance(outcome, Agreement) or (isinstance(outcome, Disagreement) and outcome.only_negative)
+
+
+def refute(bench: Bench, world: World, cause: str = "", fixes: Sequence[Fix] = (), always: bool = False) -> Finding | None:
+    """None unless a counterexample is confirmed. With `always`, the claim must fail on every sample."""
+    claim, sampler = pose(world.claim), bench.sampler(world.assumptions)
+    outcome = sampler.cross_check(claim)
+    # An equation may pick one root of the one before it.
+    if not isinstance(outcome, Disagreement) or (outcome.held and (always or claim.premise is not None)):
+        return None
+    return Finding(
+        "refuted",
+        _FAILURES[claim.kind] + (f": {cause}" if cause else ""),
+        uses=tuple(dict.fromkeys(move.label for move in world.moves)),
+        counterexample=sampler.smallest_counterexample(claim) or outcome.counterexample,
+        difference=_difference(replace(world, claim=claim)),
+        fixes=tuple(fixes),
+    )
+
+
+def clash(error: ShapeError, fixes: Sequence[Fix] = ()) -> Finding:
+    return Finding("refuted", f"the shapes do not fit: {error}", fixes=tuple(fixes))
+
+
+def _difference(world: World) -> str:
+    """Shown only when it is simpler than the two sides."""
+    from stepcheck.expr.build import sub
+    from stepcheck.prove.tidy import tidy
+
+    claim = world.claim
+    if claim.kind != "equal" or any(s.data.startswith("?") for s in symbols_in(claim.left)):
+        return ""
+    difference = tidy(sub(claim.left, claim.right), world.assumptions)
+    is_clear = difference is not None and difference.size <= min(60, claim.left.size + claim.right.size)
+    return latex(difference) if difference is not None and is_clear else ""
