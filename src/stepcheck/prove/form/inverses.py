@@ -1,0 +1,273 @@
+"""Inverses, fractional powers and determinants of square matrices with one index on each side, or none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from stepcheck.prove.form import (
+    binding,
+    indicators,
+    labels,
+    matrices,
+    powers,
+    ranges,
+    rules,
+    signs,
+    sums,
+    symbols,
+)
+from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsupported, plain
+
+
+if TYPE_CHECKING:
+    from stepcheck.prove.form.matrices import Matrix
+
+
+def _length(word: Matrix) -> tuple[Number, int]:
+    """Longer products come first, and the identity last."""
+    (mono,) = word.body.terms
+    inside = [
+        f for atom, e in mono for f in (next(iter(atom.args[0].terms)) if atom.kind == "sum" else [(atom, e)])
+    ]
+    count = sum(abs(e) for atom, e in inside if atom.kind != "delta")
+    return -count, labels.mono_colour(mono, {})
+
+
+def _without_scalar(matrix: Matrix) -> tuple[Poly, Matrix]:
+    """Take out the factors that all words share, and scale the longest word that surely occurs to 1."""
+    ring = matrix.ring
+    found = [
+        (powers.factorise(c), word) for c, word in sorted(matrices.words(matrix), key=lambda w: _length(w[1]))
+    ]
+    found = [(factors, word) for factors, word in found if factors[0]]
+    if not found:
+        return ring.zero, matrices.identity_like(matrix)
+    atoms = sorted({atom for (_, factors), _ in found for atom in factors})
+    common = {atom: min(factors.get(atom, 0) for (_, factors), _ in found) for atom in atoms}
+    unit: Number = found[0][0][0]
+    for (coefficient, factors), _ in found:
+        extra = tuple((atom, e) for atom in atoms if (e := factors.get(atom, 0) - common[atom]))
+        if signs.of_mono(extra) == signs.POSITIVE:
+            unit, common = coefficient, {atom: factors.get(atom, 0) for atom in atoms}
+            break
+    body = ring.sum(
+        ring.monomial({atom: factors.get(atom, 0) - common[atom] for atom in atoms}) * c * word.body
+        for (c, factors), word in found
+    )
+    return ring.monomial(common) * unit, matrix.with_body(powers.divide(body, ring.number(unit)))
+
+
+def factored(matrix: Matrix) -> tuple[Poly, list[Matrix]]:
+    """A scalar and square matrices whose product it is."""
+    if len(matrix.rows) != 1 or not matrix.is_square:
+        raise Unsupported
+    key = ("factored", matrix)
+    if key not in matrix.ring.memo:
+        scalar, core = _without_scalar(matrix)
+        chain = matrices.links(core) if len(core.body.terms) == 1 else [core]
+        factors, pending = [], []
+        for link in chain:
+            pending.append(link)
+            if matrices.sizes(link.columns) == matrices.sizes(matrix.rows):
+                factors.append(pending)
+                pending = []
+        parts = [core] if len(factors) < 2 else [matrices.product(group) for group in factors]
+        matrix.ring.memo[key] = (scalar, parts)
+    result: tuple[Poly, list[Matrix]] = matrix.ring.memo[key]
+    return result
+
+
+def _diagonal(matrix: Matrix) -> Poly | None:
+    if all(any(atom.kind == "delta" for atom, _ in mono) for mono in matrix.body.terms):
+        return matrix.diagonal()
+    return None
+
+
+def letter(matrix: Matrix) -> Atom | None:
+    """The entry of a symbol or of a power that the matrix is, transposed or not."""
+    atom = matrix.body.atom
+    if atom is None or set(symbols.indices(atom)) != {index.poly for index in matrix.indices}:
+        return None
+    return (
+        atom
+        if all(arg.free.isdisjoint(matrix.indices) for arg in atom.args[: -len(matrix.indices)])
+        else None
+    )
+
+
+def is_whole(matrix: Matrix) -> bool:
+    """Whether a letter is all of its matrix, and not a corner that may lack the matrix's properties."""
+    atom = letter(matrix)
+    if atom is None:
+        return False
+    used = tuple(index.args[1] for place in symbols.indices(atom) for index in place.atoms())
+    if atom.kind == "power":
+        return used == matrices.sizes(atom.args[0].atoms()[0].bound)
+    return used == matrix.ring.shapes.get(symbols.name_of(atom) or "")
+
+
+def _is_orthogonal(matrix: Matrix) -> bool:
+    if not matrix.ring.rules or len(matrix.body.terms) != 1:
+        return False
+    return (matrix.T @ matrix - matrices.identity_like(matrix)).is_zero()
+
+
+def _canonical(matrix: Matrix) -> tuple[Poly, bool, bool]:
+    """One lambda for a matrix and its transpose; whether it is the transposed one; whether they are equal."""
+    row, column = matrix.indices
+    ours, theirs = matrix.as_lambda(), matrix.T.as_lambda()
+    if ours == theirs:
+        return ours, False, True
+    straight, turned = (labels.poly_colour(matrix.body, {row: a, column: 1 - a}) for a in (0, 1))
+    flip = (turned, theirs.atoms()) < (straight, ours.atoms())
+    return theirs if flip else ours, flip, False
+
+
+def _entry(function: Poly, exponent: Number, symmetric: bool, i: Poly, j: Poly) -> Poly:
+    place = symbols.ordered(i, j) if symmetric else (i, j)
+    return function.ring.atom("power", (exponent, symmetric), (function, *place)).poly
+
+
+def power_entry(old: Atom, function: Poly, i: Poly, j: Poly) -> Poly:
+    if function == old.args[0]:
+        return _entry(function, old.data[0], old.data[1], i, j)
+    return power(matrices.of_lambda(function), old.data[0]).at(i, j)
+
+
+def inverse(matrix: Matrix) -> Matrix:
+    return power(matrix, -1)
+
+
+def power(matrix: Matrix, exponent: Number) -> Matrix:
+    """Any rational power. A negative one must exist, and a fractional one needs a positive definite matrix."""
+    ring = matrix.ring
+    if not matrix.indices:
+        return matrix.with_body(powers.power(matrix.body, exponent))
+    if exponent.denominator == 1 and exponent != -1:
+        ring.spend(abs(int(exponent)))
+        factor = inverse(matrix) if exponent < 0 else matrix
+        return matrices.product([factor] * abs(int(exponent))) if exponent else matrices.identity_like(matrix)
+    scalar, factors = factored(matrix)
+    if exponent == -1:
+        if len(factors) > 1:
+            ring.use("the inverse of a product")
+        result = matrices.product([_simple_power(factor, -1) for factor in reversed(factors)])
+    elif len(factors) == 1 and signs.is_positive(scalar):
+        result = _simple_power(factors[0], exponent)
+    else:
+        return _simple_power(matrix, exponent)
+    return result.scaled(powers.power(scalar, exponent))
+
+
+def _simple_power(matrix: Matrix, exponent: Number) -> Matrix:
+    if (diagonal := _diagonal(matrix)) is not None:
+        return matrix.with_body(powers.power(diagonal, exponent) * matrices.identity_like(matrix).body)
+    atom = letter(matrix)
+    if atom is not None and atom.kind == "power" and is_whole(matrix):
+        inner = power(matrices.of_lambda(atom.args[0]), plain(atom.data[0] * exponent))
+        return matrix.with_body(inner.at(*atom.args[1:]))
+    if exponent == -1 and _is_orthogonal(matrix):
+        return matrix.T
+    function, flip, symmetric = _canonical(matrix)
+    i, j = (index.poly for index in matrix.indices[:: -1 if flip else 1])
+    return matrix.with_body(_entry(function, exponent, symmetric or exponent != -1, i, j))
+
+
+def cancellations(atom: Atom, mono: Mono) -> Iterator[rules.Rule]:
+    """The rules by which a power of a matrix absorbs the matrix, or another power of it."""
+    ring, function = atom.ring, atom.args[0]
+    key = ("cancellations", function, atom.data)
+    if key not in ring.memo:
+        ring.memo[key] = []
+        ring.memo[key] = list(_absorbing(atom))
+    yield from ring.memo[key]
+    for other, _ in mono if atom.data[0] != -1 else ():
+        if other.kind == "power" and other.args[0] == function:
+            a, b, c = (ring.index(function.atoms()[0].bound[0].args[1]) for _ in range(3))
+            pair = power_entry(atom, function, a.poly, b.poly) * power_entry(other, function, b.poly, c.poly)
+            merged = power(matrices.of_lambda(function), plain(atom.data[0] + other.data[0])).on((a, c))
+            yield rules.Rule(next(iter(pair.terms)), merged, "the laws of matrix powers", (b,), (a, c))
+
+
+def _absorbing(atom: Atom) -> Iterator[rules.Rule]:
+    ring, function, (exponent, symmetric) = atom.ring, atom.args[0], atom.data
+    if exponent > 0:
+        return
+    matrix = matrices.of_lambda(function)
+    technique = "cancelling a matrix against its inverse"
+    for flip in (False,) if symmetric else (False, True):
+        side = matrix.T if flip else matrix
+        (b,), (c,) = side.rows, side.columns
+        a = ring.index(b.args[1])
+        near = power_entry(atom, function, *((b.poly, a.poly) if flip else (a.poly, b.poly)))
+        for factor, word in sorted(matrices.words(side), key=lambda w: _length(w[1])):
+            if not signs.is_nonzero(factor) or not _is_connected(word):
+                continue
+            found = rules.rule_for(near * word.body, ring.zero, technique, (a, b, c))
+            if found is not None:
+                whole = power(side, plain(exponent + 1)).on((a, c)) * indicators.delta(b.poly - c.poly)
+                result = powers.divide(whole - near * (side.body - word.body * factor), factor)
+                factors = tuple(sorted(found.factors, key=lambda f: f[0] is not near.atom))
+                yield rules.Rule(factors, result, technique, (b, *found.inner), (a, c), kept=1)
+                break
+
+
+def _is_connected(word: Matrix) -> bool:
+    (mono,) = word.body.terms
+    if any(atom.kind == "delta" for atom, _ in mono):
+        return False
+    return len(sums.components(word.indices, mono)) == 1
+
+
+def determinant(matrix: Matrix) -> Poly:
+    if not matrix.indices:
+        return matrix.body
+    ring = matrix.ring
+    scalar, factors = factored(matrix)
+    if len(factors) > 1 or scalar != ring.one:
+        ring.use("the laws of determinants")
+    return powers.raised(scalar, matrix.rows[0].args[1]) * ring.product(map(_simple_determinant, factors))
+
+
+def _simple_determinant(matrix: Matrix) -> Poly:
+    ring, atom = matrix.ring, letter(matrix)
+    diagonal = _diagonal(matrix)
+    if atom is not None and atom.kind == "entry" and symbols.TRIANGULAR & symbols.traits(atom):
+        diagonal = matrix.on(matrix.rows * 2)
+    if diagonal is not None:
+        if diagonal != ring.one:
+            ring.use("the determinant of a triangular matrix")
+        return ranges.product(matrix.rows[0], diagonal)
+    if atom is not None and atom.kind == "power" and is_whole(matrix):
+        ring.use("the laws of determinants")
+        return powers.power(determinant(matrices.of_lambda(atom.args[0])), atom.data[0])
+    result = ring.atom("det", None, (_canonical(matrix)[0],))
+    if result.wrap is None and _is_orthogonal(matrix):
+        powers.square_to_one(result)
+    return result.poly
+
+
+def _pivots(matrix: Matrix) -> Iterator[tuple[Poly, tuple[Atom, ...]]]:
+    """Values, each for all of some indices, that are not 0 exactly when the matrix is invertible."""
+    if not matrix.indices:
+        yield matrix.body, ()
+        return
+    scalar, factors = factored(matrix)
+    yield scalar, ()
+    for factor in factors:
+        diagonal = _diagonal(factor)
+        yield (_simple_determinant(factor), ()) if diagonal is None else (diagonal, factor.rows)
+
+
+def is_invertible(matrix: Matrix) -> bool:
+    return matrix.is_square and len(matrix.rows) < 2 and all(signs.is_nonzero(v) for v, _ in _pivots(matrix))
+
+
+def learn_invertible(matrix: Matrix, variables: frozenset[Atom]) -> None:
+    for value, indices in list(_pivots(matrix)):
+        if not value:
+            raise Undefined
+        if not signs.is_nonzero(value):
+            fresh = [matrix.ring.index(index.args[1]) for index in indices]
+            signs.learn(binding.rename(value, indices, fresh), signs.NONZERO, variables.union(fresh))

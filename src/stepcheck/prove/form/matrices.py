@@ -1,0 +1,181 @@
+"""A matrix as the polynomial of its general entry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from stepcheck.prove.form import binding, indicators, powers, sums
+from stepcheck.prove.form.poly import Atom, Mono, Poly, Ring
+
+Indices = tuple[Atom, ...]
+
+
+def slots(ring: Ring, side: str, sizes: Iterable[Poly], taken: frozenset[Atom] = frozenset()) -> Indices:
+    """The usual index variables for these sizes, so that results can be reused, unless they are taken."""
+    wanted, generation = list(enumerate(sizes)), 0
+    while True:
+        found = tuple(ring.variable("index", (ring.one, size), (side, k, generation)) for k, size in wanted)
+        if taken.isdisjoint(found):
+            return found
+        generation += 1
+
+
+def sizes(indices: Indices) -> tuple[Poly, ...]:
+    return tuple(index.args[1] for index in indices)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A side of size 1 has no index, and that of a Kronecker product has one for each factor."""
+
+    rows: Indices
+    columns: Indices
+    body: Poly
+
+    @property
+    def ring(self) -> Ring:
+        return self.body.ring
+
+    @property
+    def indices(self) -> Indices:
+        return self.rows + self.columns
+
+    @property
+    def parameters(self) -> frozenset[Atom]:
+        return self.body.free.difference(self.indices)
+
+    @property
+    def is_square(self) -> bool:
+        return sizes(self.rows) == sizes(self.columns)
+
+    @property
+    def T(self) -> Matrix:
+        return Matrix(self.columns, self.rows, self.body)
+
+    def at(self, *place: Poly) -> Poly:
+        return binding.substitute(
+            self.body, {i: p for i, p in zip(self.indices, place, strict=True) if p != i.poly}
+        )
+
+    def on(self, indices: Indices) -> Poly:
+        return binding.rename(self.body, self.indices, indices)
+
+    def with_body(self, body: Poly) -> Matrix:
+        return Matrix(self.rows, self.columns, body)
+
+    def __add__(self, other: Matrix) -> Matrix:
+        return entrywise(lambda a, b: a + b, self, other)
+
+    def __sub__(self, other: Matrix) -> Matrix:
+        return entrywise(lambda a, b: a - b, self, other)
+
+    def scaled(self, factor: Poly) -> Matrix:
+        if factor.free.isdisjoint(self.indices):
+            return self.with_body(self.body * factor)
+        return entrywise(lambda a, b: a * b, self, scalar(factor))
+
+    def __matmul__(self, other: Matrix) -> Matrix:
+        ring, taken = self.ring, self.parameters | other.parameters
+        rows, inner = (
+            slots(ring, "row", sizes(self.rows), taken),
+            slots(ring, "inner", sizes(self.columns), taken),
+        )
+        columns = slots(ring, "column", sizes(other.columns), taken)
+        return Matrix(rows, columns, sums.total(inner, self.on(rows + inner) * other.on(inner + columns)))
+
+    def is_zero(self) -> bool:
+        return powers.vanishes(self.body)
+
+    def as_lambda(self) -> Poly:
+        return binding.bind(self.indices, self.body)
+
+    def diagonal(self) -> Poly | None:
+        """The entry on the diagonal, in terms of the row index, if all the others are 0."""
+        same = identity_like(self).body
+        on_diagonal = self.on(self.rows + self.rows)
+        return on_diagonal if powers.vanishes(self.body - on_diagonal * same) else None
+
+
+def scalar(value: Poly) -> Matrix:
+    return Matrix((), (), value)
+
+
+def of_lambda(function: Poly) -> Matrix:
+    (row, column), body = binding.unbind(function)
+    return Matrix((row,), (column,), body)
+
+
+def identity_like(matrix: Matrix) -> Matrix:
+    pairs = zip(matrix.rows, matrix.columns, strict=True)
+    return matrix.with_body(matrix.ring.product(indicators.delta(i.poly - j.poly) for i, j in pairs))
+
+
+def identity(ring: Ring, side: Sequence[Poly]) -> Matrix:
+    return identity_like(Matrix(slots(ring, "row", side), slots(ring, "column", side), ring.zero))
+
+
+def entrywise(operation: Callable[..., Poly], *operands: Matrix) -> Matrix:
+    """Operands without indices are paired with every entry."""
+    shaped = max(operands, key=lambda matrix: len(matrix.indices))
+    if not shaped.indices:
+        return scalar(operation(*(matrix.body for matrix in operands)))
+    ring, taken = shaped.ring, frozenset().union(*(matrix.parameters for matrix in operands))
+    rows, columns = (
+        slots(ring, "row", sizes(shaped.rows), taken),
+        slots(ring, "column", sizes(shaped.columns), taken),
+    )
+    return Matrix(
+        rows, columns, operation(*(m.on(rows + columns) if m.indices else m.body for m in operands))
+    )
+
+
+def product(factors: Sequence[Matrix]) -> Matrix:
+    return reduce(Matrix.__matmul__, factors)
+
+
+def words(matrix: Matrix) -> list[tuple[Poly, Matrix]]:
+    """The matrix as a sum of scalars times products."""
+    groups = indicators.settled(matrix.body).split(matrix.indices)
+    return [(factor, matrix.with_body(matrix.ring.term(mono))) for mono, factor in groups.items()]
+
+
+def links(word: Matrix) -> list[Matrix]:
+    """The factors of a word with one row index and one column index, from left to right."""
+    bound, body = binding.flattened(word.body, lambda _: True)
+    if list(body.terms.values()) != [1] or len(word.rows) != 1 or len(word.columns) != 1:
+        return [word]
+    ring, (mono,), (row, column) = word.ring, body.terms, word.indices
+    if any(atom.kind == "delta" and {row, column} <= atom.free for atom, _ in mono):
+        return [word]
+
+    def part(rows: Indices, columns: Indices, factors: Mono) -> Matrix:
+        inner = [v for v in bound if v not in rows + columns and any(v in a.free for a, _ in factors)]
+        return Matrix(rows, columns, sums.total(inner, ring.term(tuple(sorted(factors)))))
+
+    def reach(start: Atom, stops: Indices) -> Mono:
+        groups = sums.components([v for v in (row, *bound, column) if v not in stops], mono)
+        return next(factors for linked, factors in groups if start in linked)
+
+    def touches(factors: Mono, index: Atom) -> bool:
+        return any(index in atom.free for atom, _ in factors)
+
+    def others(factors: Mono) -> Mono:
+        return tuple(factor for factor in mono if factor not in factors)
+
+    if not touches(near := reach(row, ()), column):
+        return [part((row,), (), near), part((), (column,), others(near))]
+    for end, far in ((row, column), (column, row)):
+        if weights := others(reach(far, (end,))):
+            twin = ring.index(end.args[1])
+            weight = part((end,), (), weights).body * indicators.delta(end.poly - twin.poly)
+            rest, diagonal = links(part((row,), (column,), others(weights))), Matrix((end,), (twin,), weight)
+            return [diagonal, *rest] if end is row else [*rest, diagonal]
+    cuts = [(reach(row, (v,)), v) for v in bound if v.domain == "index" and v.args[0] == ring.one]
+    cuts = [(factors, v) for factors, v in cuts if not touches(factors, column)]
+    if not cuts:
+        return [word]
+    factors, cut = min(cuts, key=lambda option: len(option[0]))
+    rest = part((cut,), (column,), others(factors))
+    return [part((row,), (cut,), factors), *(links(rest) if len(rest.body.terms) == 1 else [rest])]

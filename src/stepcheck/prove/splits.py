@@ -1,0 +1,127 @@
+"""Proofs by cases and by induction. Several claims become one: their sum, each times a new unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from stepcheck.prove.form import binding, indicators, powers, signs, sums, symbols
+from stepcheck.prove.form.poly import Atom, Poly, ratio, without
+
+
+def _all_of(polys: Iterable[Poly]) -> Poly:
+    parts = [poly * poly.ring.variable("real").poly for poly in polys]
+    return parts[0].ring.sum(parts)
+
+
+def _is_random(atom: Atom) -> bool:
+    return atom.ring.randomness is not None and bool(atom.ring.randomness.of_atom(atom))
+
+
+def by_values(poly: Poly) -> Iterator[Poly]:
+    """A function of a symbol with few values is a polynomial in it."""
+    if poly.ring.values and (changed := poly.ring.sum(map(_interpolated, poly.summands()))) != poly:
+        poly.ring.use("checking each value that a symbol can take")
+        yield changed
+
+
+def _interpolated(term: Poly) -> Poly:
+    ring = term.ring
+    bound, body = binding.flattened(term, lambda _: True)
+    nested = [inner for atom in body.atoms() for arg in atom.args for inner in arg.walk()]
+    for atom in nested:
+        if (allowed := symbols.values(atom)) and atom.free <= body.free and not _is_random(atom):
+            if atom.kind == "var" and atom.ring.shapes.get(atom.data[1]) or "#" in str(atom.data):
+                continue
+            cases = [
+                binding.substitute(body, {atom: ring.number(value)})
+                * ring.product(
+                    (atom.poly - other) * ratio(1, value - other) for other in allowed if other != value
+                )
+                for value in allowed
+            ]
+            return sums.total(bound, ring.sum(cases))
+    return term
+
+
+def by_sign(poly: Poly) -> Iterator[Poly]:
+    """Take the argument of an absolute value or a step to be positive, negative and zero in turn."""
+    ring = poly.ring
+    bound = {variable for atom in poly.walk() for variable in atom.bound}
+    for atom in sorted(poly.walk()):
+        if atom.kind in ("abs", "above") and atom.free.isdisjoint(bound) and not _is_random(atom):
+            gap = atom.args[0]
+            cases = [assuming(poly, gap * way, signs.POSITIVE) for way in (1, -1)]
+            if not signs.is_nonzero(gap):
+                vanishing = {a: ring.number(a.kind == "delta") for a in poly.walk() if _tests(a, gap)}
+                cases.append(indicators.settled(binding.substitute(poly, vanishing) * indicators.delta(gap)))
+            ring.use("distinguishing cases by sign")
+            yield _all_of(cases)
+            return
+
+
+def _tests(atom: Atom, gap: Poly) -> bool:
+    return atom.kind in ("abs", "above", "delta") and indicators.delta(atom.args[0]) == indicators.delta(gap)
+
+
+def assuming(poly: Poly, value: Poly, bits: int) -> Poly:
+    """The polynomial, simplified as far as the sign of the value allows."""
+    ring, facts = poly.ring, list(poly.ring.facts)
+
+    def decided(atom: Atom) -> Poly | None:
+        if atom.kind == "abs" and (way := signs.direction(signs.sign(atom.args[0]))):
+            return atom.args[0] * way
+        build = {"above": indicators.above, "delta": indicators.delta}.get(atom.kind)
+        return None if build is None or (new := build(atom.args[0])) == atom.poly else new
+
+    try:
+        signs.learn(value, bits)
+        return binding.replaced(poly, frozenset(), decided)
+    finally:
+        ring.facts = facts
+        ring.memo.clear()
+
+
+def by_induction(poly: Poly) -> Iterator[Poly]:
+    """Induction on an upper limit. What is known of the limit is not used for the numbers below it."""
+    ring, poly = poly.ring, powers.without_content(poly)[1]
+    for total in poly.atoms():
+        ends = (
+            total.bound[0].args if total.kind == "sum" else total.args[1:] if total.kind == "product" else ()
+        )
+        count = ends[1].atom if ends and ends[0] == ring.one else None
+        if count is None or count.kind != "var" or not signs.is_nonnegative(count.poly - 1):
+            continue
+        earlier, any_one = ring.index(count.poly - 1), ring.index(count.poly)
+        if not _is_defined(binding.substitute(poly, {count: any_one.poly}), any_one):
+            return
+        hypothesis, goal = (binding.substitute(poly, {count: earlier.poly + step}) for step in (0, 1))
+        unknown = binding.substitute(total.poly, {count: earlier.poly}).atom
+        if unknown is None or any(dict(mono).get(unknown, 1) != 1 for mono in hypothesis.terms):
+            continue
+        slope = ring.sum(
+            ring.term(without(m, unknown)) * c for m, c in hypothesis.terms.items() if unknown in dict(m)
+        )
+        if signs.is_nonzero(slope):
+            step = binding.substitute(goal, {unknown: unknown.poly - powers.divide(hypothesis, slope)})
+            ring.use("induction")
+            yield _all_of([binding.substitute(poly, {count: ring.one}), step])
+            return
+
+
+def _is_defined(poly: Poly, index: Atom) -> bool:
+    """Whether the value exists at each value of the index."""
+    for mono in poly.terms:
+        for atom, exponent in mono:
+            if index not in atom.free:
+                continue
+            if atom.kind in ("power", "opaque", "primitive"):
+                return False
+            if atom.kind == "factorial":
+                regular = exponent < 0 or signs.is_positive(atom.args[0] + 1)
+            else:
+                regular = exponent > 0 or not signs.of_atom(atom) & signs.ZERO
+            if not regular or (atom.kind == "log" and not signs.is_nonzero(atom.args[0])):
+                return False
+            if atom.kind != "var" and not all(_is_defined(arg, index) for arg in atom.args):
+                return False
+    return True
