@@ -1,0 +1,212 @@
+"""Macro expansion. Arguments keep their places; a macro's own tokens span its whole use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from stepcheck.read import limits, packages
+from stepcheck.read.definitions import DEFINERS, NO_VALUE, ORIGINAL, Macro, Macros, Parameter
+from stepcheck.read.document import Token
+from stepcheck.read.limits import ReadError
+from stepcheck.read.stream import Stream
+from stepcheck.read.tokens import lex, spelled
+
+_PRESENT = "\\BooleanTrue"
+# For each test: whether it asks for a missing argument, and how many branches follow it.
+_ARGUMENT_TESTS = {
+    f"\\If{name}{branches}": ((name == "NoValue") != (branches == "F"), len(branches))
+    for name in ("NoValue", "Value", "Boolean")
+    for branches in ("TF", "T", "F")
+}
+_NOT_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool", "\\ifdef", "\\ifstrempty")
+# Built-in commands take a macro as one argument, however many tokens it stands for.
+_ARGUMENT_COUNTS = {f"\\{name}": 2 for name in ("frac", "dfrac", "tfrac", "binom")} | {
+    f"\\{name}": 1
+    for name in "sqrt hat widehat bar overline tilde widetilde vec dot bm mathbf boldsymbol mathrm".split()  # noqa: SIM905
+}
+
+
+@dataclass
+class Scope:
+    """The macros that a note has defined so far, and the expansion it may still ask for."""
+
+    macros: Macros = field(default_factory=dict)
+    allowance: int = limits.NOTE_MACRO_TOKENS
+
+    def define(self, tex: str) -> None:
+        """Take the definitions in `tex`, and ignore the rest."""
+        Expander(lex(tex), self).rest()
+
+    def use_package(self, name: str) -> None:
+        self.define(packages.ON_REQUEST.get(name, ""))
+
+
+@cache
+def _built_in() -> Macros:
+    scope = Scope()
+    expander = Expander(lex(packages.ALWAYS), scope, {})
+    expander.rest()
+    return scope.macros
+
+
+class Expander(Stream):
+    def __init__(self, tokens: Sequence[Token], scope: Scope, built_in: Macros | None = None) -> None:
+        super().__init__(tokens)
+        self.scope = scope
+        self.in_math = True
+        self._built_in = _built_in() if built_in is None else built_in
+        self._both_branches: list[bool] = []  # for each open conditional
+        self._use = Token("", -1, -1)  # the outermost macro being expanded
+        self._below_use = 0  # how many waiting tokens come after it
+        self._produced = 0
+
+    def rest(self) -> list[Token]:
+        return list(iter(self.next, None))
+
+    def next(self) -> Token | None:
+        """The next token that is not a macro, a definition or a conditional."""
+        waiting, macros = self.waiting, self.scope.macros
+        while waiting:
+            token = waiting.pop()
+            text = token.text
+            if len(text) == 1:
+                return token
+            self.end = token.end
+            if text[0] == ORIGINAL:
+                token = token._replace(text=(text := text[1:]))
+                macro = self._built_in.get(text)
+            else:
+                macro = macros.get(text) or self._built_in.get(text)
+            if macro is not None:
+                self._expand(token, macro)
+            elif text in DEFINERS:
+                DEFINERS[text](self, macros)
+            elif not self._control(token):
+                return token
+        return None
+
+    def _expand(self, use: Token, macro: Macro) -> None:
+        if len(self.waiting) < self._below_use or self._use.start < 0:
+            self._use, self._below_use, self._produced = use, len(self.waiting), 0
+        for text in macro.prefix:
+            self.take(text)
+        arguments = [self._argument(parameter) for parameter in macro.parameters]
+        self._below_use = min(self._below_use, len(self.waiting))
+        start, end = use.start, self.end
+        result: list[Token] = []
+        for part in macro.body:
+            if isinstance(part, str):
+                result.append(Token(part, start, end, False))
+            elif part < len(arguments):
+                result += arguments[part]
+                if len(result) > limits.MACRO_TOKENS:
+                    break
+        self._charge(len(result) + 1)
+        self.push(result)
+
+    def _charge(self, count: int) -> None:
+        self._produced += count
+        self.scope.allowance -= count
+        if self.scope.allowance < 0:
+            reason = f"the note's macros expand to more than {limits.NOTE_MACRO_TOKENS:,} tokens"
+        elif self._produced > limits.MACRO_TOKENS:
+            reason = (
+                f"{self._use.text} expands to more than {limits.MACRO_TOKENS:,} tokens; does it use itself?"
+            )
+        else:
+            return
+        del self.waiting[self._below_use :]
+        self._use = self._use._replace(start=-1)
+        raise ReadError(reason)
+
+    def _argument(self, parameter: Parameter) -> list[Token]:
+        opening, closing, default = parameter
+        if not opening:
+            return self.until(*closing) if closing else self.argument()
+        if self.take(opening):
+            return self.until(*closing) if closing else [Token(_PRESENT, self.end, self.end, False)]
+        return [Token(part, self.end, self.end, False) for part in default if isinstance(part, str)]
+
+    def _control(self, token: Token) -> bool:
+        """Act on a command that steers expansion. False if the token is to be passed on."""
+        text = token.text
+        if text in _ARGUMENT_COUNTS:
+            self._brace_macros(_ARGUMENT_COUNTS[text])
+            return False
+        if text in _ARGUMENT_TESTS:
+            wants_missing, count = _ARGUMENT_TESTS[text]
+            holds = (self.name() == NO_VALUE) == wants_missing
+            branches = [self.argument() for _ in range(count)] + [[]]
+            self.push(branches[0 if holds else 1])
+        elif text in ("\\@ifstar", "\\@ifnextchar"):
+            wanted = "*" if text == "\\@ifstar" else self.name()
+            yes, no = self.argument(), self.argument()
+            self.push(yes if (self.take("*") if text == "\\@ifstar" else self.peek() == wanted) else no)
+        elif text == "\\only":
+            self._only()
+        elif text == "\\ensuremath" and self.in_math:
+            self.push(self.argument())
+        elif _is_conditional(text):
+            self._conditional(text)
+        elif text in ("\\else", "\\fi"):
+            if self._both_branches and (text == "\\fi" or not self._both_branches[-1]):
+                self._both_branches.pop()
+                if text == "\\else":
+                    self._skip_branch()
+        else:
+            return False
+        return True
+
+    def _brace_macros(self, count: int) -> None:
+        at = len(self.waiting) - 1
+        for _ in range(count):
+            while at >= 0 and self.waiting[at].text == " ":
+                at -= 1
+            if at < 0:
+                return
+            token = self.waiting[at]
+            macro = self.scope.macros.get(token.text)
+            if macro is not None and not macro.parameters:
+                opening, closing = (Token(brace, token.start, token.end, False) for brace in "{}")
+                self.waiting[at : at + 1] = [closing, token, opening]
+            depth = token.text == "{"
+            while depth and at > 0:
+                at -= 1
+                depth += (self.waiting[at].text == "{") - (self.waiting[at].text == "}")  # type: ignore[assignment]
+            at -= 1
+
+    def _only(self) -> None:
+        """Of alternatives that replace each other within a formula, keep the one shown last."""
+        slides = spelled(self.optional("<", ">") or ()).strip()
+        content = self.argument()
+        if not (self.in_math and self.peek() == "\\only" and not slides.endswith("-")):
+            self.push(content)
+
+    def _conditional(self, text: str) -> None:
+        holds = {"\\iftrue": True, "\\iffalse": False, "\\ifmmode": self.in_math}.get(text)
+        if text == "\\ifdefined":
+            holds = self.name() in self.scope.macros
+        elif text == "\\ifx":
+            first, second = self.name(), self.name()
+            if "undefined" in first + second:
+                holds = first not in self.scope.macros and second not in self.scope.macros
+        elif text == "\\if" and self.peek() == "0":
+            holds = False
+        # A switch such as \ifsolutions hides text that is still worth checking.
+        if holds is not False or self._skip_branch() == "\\else":
+            self._both_branches.append(holds is None and not self.in_math)
+
+    def _skip_branch(self) -> str:
+        depth = 0
+        while self.waiting:
+            text = self.waiting.pop().text
+            if depth == 0 and text in ("\\else", "\\fi"):
+                return text
+            depth += _is_conditional(text) - (text == "\\fi")
+        return ""
+
+
+def _is_conditional(text: str) -> bool:
+    return text.startswith("\\if") and text not in _NOT_CONDITIONALS

@@ -1,0 +1,71 @@
+"""Collects what the readers find into the pieces of a document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from stepcheck.read import limits
+from stepcheck.read.document import Formula, Heading, Piece, Prose, Source, Token
+from stepcheck.read.limits import ReadError
+from stepcheck.read.macros import Expander, Scope
+from stepcheck.read.tokens import PARAGRAPH
+from stepcheck.read.unicode import in_tex
+
+DISPLAYS = frozenset(
+    name + star
+    for name in """equation align alignat flalign xalignat gather multline eqnarray displaymath dmath
+    IEEEeqnarray empheq aligned alignedat gathered split""".split()  # noqa: SIM905
+    for star in ("", "*")
+)
+TITLES = """theorem proof lemma corollary proposition claim definition example exercise problem question
+solution answer remark assumption conjecture derivation
+定理 证明 引理 推论 命题 定义 例题 例 习题 练习 解析 解 推导""".split()  # noqa: SIM905
+SLIDE, TITLED = 5, 6  # levels of headings
+
+
+class Pieces:
+    def __init__(self) -> None:
+        self._done: list[Piece] = []
+        self._words: list[str] = []
+
+    def words(self, text: str) -> None:
+        self._words.append(text)
+
+    def add(self, piece: Piece) -> None:
+        self.done().append(piece)
+
+    def heading(self, text: str, level: int) -> None:
+        self.add(Heading(" ".join(text.split()), level))
+
+    def problem(self, source: Source, start: int, end: int, reason: str) -> None:
+        self.add(Formula(source, start, end, (), True, error=reason))
+
+    def done(self) -> list[Piece]:
+        """The pieces so far."""
+        paragraphs = re.split(r"\n\s*\n", "".join(self._words))
+        text = re.sub(r" ?\n\n[ \n]*", "\n\n", "\n\n".join(re.sub(r"\s+", " ", part) for part in paragraphs))
+        self._words.clear()
+        if text.strip(" "):
+            self._done.append(Prose(text))
+        return self._done
+
+
+def finished(tokens: list[Token]) -> tuple[Token, ...]:
+    """Expanded tokens as the parser wants them: in TeX spelling, with single spaces and no comments."""
+    if len(tokens) > limits.FORMULA_TOKENS:
+        raise ReadError(f"the formula is longer than {limits.FORMULA_TOKENS:,} tokens")
+    result: list[Token] = []
+    after_space = True
+    for token in in_tex([token for token in tokens if token.text[0] != "%"]):
+        is_space = token.text == " " or token.text == PARAGRAPH or token.text.isspace()
+        if not is_space:
+            result.append(token)
+        elif not after_space:
+            result.append(token if token.text == " " else token._replace(text=" "))
+        after_space = is_space
+    return tuple(result[:-1] if after_space else result)
+
+
+def expanded(tokens: Sequence[Token], scope: Scope) -> tuple[Token, ...]:
+    return finished(Expander(tokens, scope).rest())
