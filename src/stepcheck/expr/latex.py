@@ -58,9 +58,8 @@ def claim_latex(claim: Claim) -> tuple[str, str, str]:
     """The left side, the relation sign and the right side. The premise of an equation is left out."""
     left, right = claim.left, claim.right
     if claim.kind in ("minimiser", "same_minimiser"):
-        head = r"\arg\min" + _script("_", ", ".join(map(latex, claim.variables)))
-        other = _operator(head, right).text if claim.kind == "same_minimiser" else latex(right)
-        return _operator(head, left).text, "=", other
+        ours, theirs = (_optimiser("min", claim.variables, side).text for side in (left, right))
+        return ours, "=", theirs if claim.kind == "same_minimiser" else latex(right)
     sign = {"at_most": r"\leq", "below": "<", "proportional": r"\propto"}.get(claim.kind, "=")
     return latex(left), sign, latex(right) + (r" + \text{const}" if claim.kind == "offset" else "")
 
@@ -342,12 +341,19 @@ def _derivative(body: Expr, target: Expr) -> _Text:
     return _operator(rf"\frac{{\partial}}{{{below}}}", body, _Binding.FACTOR)
 
 
-def _derivative_at(expr: Expr) -> _Text:
+def _at_point(expr: Expr) -> _Text:
     variable, body, point = expr.args
-    piece = _derivative(body, variable)
+    piece = _derivative(body, variable) if expr.op == "deriv" else _print(body)
     if point is variable:
         return piece
-    return _Text(rf"\left. {piece.text} \right|_{{{latex(variable)} = {latex(point)}}}", _Binding.FACTOR)
+    return _Text(
+        rf"\left. {_bound(piece, _Binding.OPEN)} \right|_{{{latex(variable)} = {latex(point)}}}",
+        _Binding.FACTOR,
+    )
+
+
+def _optimiser(sense: str, variables: Iterable[Expr], objective: Expr) -> _Text:
+    return _operator(rf"\arg\{sense}" + _script("_", ", ".join(map(latex, variables))), objective)
 
 
 def _compare(expr: Expr) -> _Text:
@@ -408,9 +414,10 @@ _PRINTERS: dict[str, Callable[[Expr], _Text]] = {
     ),
     "over": _over,
     "limit": lambda e: _operator(rf"\lim_{{{latex(e.args[0])} \to {latex(e.args[2])}}}", e.args[1]),
-    "deriv": _derivative_at,
+    "deriv": _at_point,
+    "at": _at_point,
     "partial": lambda e: _derivative(*e.args),
-    "argopt": lambda e: _operator(rf"\arg\{e.data}" + _script("_", latex(e.args[0])), e.args[1]),
+    "argopt": lambda e: _optimiser(e.data, (e.args[0], *e.args[2:]), e.args[1]),
     "compare": _compare,
     "cases": _cases,
     "event": _event,

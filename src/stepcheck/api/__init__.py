@@ -1,0 +1,1 @@
+"""Derivations and single identities written in Python. The public names are listed in `stepcheck`."""
