@@ -53,7 +53,9 @@ def _render(
 ) -> bytes:
     if templates and not templates.is_dir():
         raise PublishError(f"{templates} is not a folder of templates")
-    text = fill(name, format_of(output), templates, **{name: document}, cjk=is_cjk(repr(document)))
+    text = fill(name, format_of(output), templates, **{name: document}, cjk=False)
+    if is_cjk(text):  # only then does LaTeX need xeCJK, which many installations lack
+        text = fill(name, format_of(output), templates, **{name: document}, cjk=True)
     return compile_pdf(text, figures, templates).pdf if output.suffix.lower() == ".pdf" else text.encode()
 
 

@@ -105,10 +105,10 @@ def _blocks(
     """A handout that stands alone gives the notes their title; otherwise each is a numbered part."""
     equations, figures = count(1), count(1)
     for part, one in enumerate(handouts, 1):
-        sections = count(1)
+        sections, said = count(1), set[str]()
         if not alone:
             yield Heading(1, str(part), one.title)
-        for block in one.blocks:
+        for block in _run_in(one.blocks):
             match block:
                 case handout.Section(title):
                     number = str(next(sections))
@@ -116,11 +116,23 @@ def _blocks(
                 case handout.Paragraph(text) | handout.Declaration(text):
                     yield from map(Paragraph, paragraphs(text))
                 case handout.Definition(line):
-                    yield Display(tuple(_rows([line], room, equations)))
+                    yield Display(tuple(_rows([line], room, equations, said)))
                 case handout.Chain(lines) if lines:
-                    yield Display(tuple(_rows(lines, room, equations)))
+                    yield Display(tuple(_rows(lines, room, equations, said)))
                 case handout.Figure(path, caption):
                     yield Figure(next(figures), link(path), caption)
+
+
+def _run_in(blocks: Sequence[handout.Block]) -> list[handout.Block]:
+    """A declaration is a sentence or two, so it ends the paragraph before it."""
+    merged: list[handout.Block] = []
+    for block in blocks:
+        before = merged[-1] if merged else None
+        if isinstance(block, handout.Declaration) and isinstance(before, handout.Paragraph | handout.Declaration):
+            merged[-1] = handout.Paragraph(f"{before.text.rstrip()} {block.text}")
+        else:
+            merged.append(block)
+    return merged
 
 
 def _atoms(source: str) -> Sequence[Atom]:
@@ -128,14 +140,16 @@ def _atoms(source: str) -> Sequence[Atom]:
     return as_text(source) if atoms is None else atoms
 
 
-def _rows(lines: Sequence[Line], room: float, numbers: Iterator[int]) -> Iterator[Row]:
-    lefts = [[_FOLLOWS] * line.follows + [*_atoms(line.left)] for line in lines]
+def _rows(lines: Sequence[Line], room: float, numbers: Iterator[int], said: set[str]) -> Iterator[Row]:
+    lefts = [_atoms(line.left) for line in lines]
     rights = [_atoms(f"{line.relation} {line.right}") for line in lines]
     lead = max(map(width, lefts))
-    if lead > _SHORT_LEFT * room and lead + max(map(width, rights)) > room:
-        # Too wide to align at the relation signs: every line starts at the left edge.
+    too_wide = lead > _SHORT_LEFT * room and lead + max(map(width, rights)) > room
+    if too_wide or any(line.follows for line in lines):
+        # Lines align at their starts, after any arrow, and not at their relation signs.
         rights = [[*(left or [SYMBOLS[r"\quad"]]), *right] for left, right in zip(lefts, rights, strict=True)]
-        lefts, lead = [[] for _ in lines], 0.0
+        lefts = [[_FOLLOWS] * line.follows for line in lines]
+        lead = max(map(width, lefts))
     for line, left, right in zip(lines, lefts, rights, strict=True):
         pieces = break_lines(right, room - lead) or [[]]
         for index, piece in enumerate(pieces):
@@ -143,11 +157,14 @@ def _rows(lines: Sequence[Line], room: float, numbers: Iterator[int]) -> Iterato
                 left, piece = [], [SYMBOLS[r"\quad" if piece[0].role == "relation" else r"\qquad"], *piece]
             last = index == len(pieces) - 1
             yield Row(
-                left, piece, room - lead, next(numbers) if last else None, _reason(line) if last else ""
+                left, piece, room - lead, next(numbers) if last else None, _reason(line, said) if last else ""
             )
 
 
-def _reason(line: Line) -> str:
+def _reason(line: Line, said: set[str]) -> str:
+    """A derivation states each condition once, where it is first needed; `said` collects them."""
     finding = line.step.finding
-    conditions = [f"provided {condition}" for condition in finding.conditions]
-    return "; ".join(filter(None, (line.reason, *conditions, _CAVEATS.get(finding.verdict))))
+    new = [condition for condition in finding.conditions if condition not in said]
+    said.update(new)
+    proviso = f"assuming from here that {' and '.join(new)}" if new else ""
+    return "; ".join(filter(None, (line.reason, proviso, _CAVEATS.get(finding.verdict))))

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from stepcheck.publish.errors import PublishError
 
 TIME_LIMIT = 600  # seconds a pass
+MAX_PASSES = 5
 _OPTIONS = ("-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error")
 _SETTINGS = {"openin_any": "p", "openout_any": "p", "max_print_line": "1000", "FORCE_SOURCE_DATE": "1"}
 
@@ -39,13 +40,15 @@ def compile_pdf(latex: str, files: Mapping[str, Path] = {}, search: Path | None 
         (folder / "document.tex").write_text(latex, "utf-8")
         for copy, original in files.items():
             shutil.copyfile(original, folder / copy)
-        # Contents and page references are known only after a first pass.
-        if re.search(r"\\(tableofcontents|pageref|ref|eqref)\b", latex):
-            _run([engine, *_OPTIONS, "-no-pdf"], folder, settings)
-        _run([engine, *_OPTIONS], folder, settings)
-        return Compiled(
-            (folder / "document.pdf").read_bytes(), (folder / "document.log").read_text("utf-8", "replace")
-        )
+        # The contents move the pages that they list, so passes repeat until the page numbers settle.
+        references = b""
+        for _ in range(MAX_PASSES if re.search(r"\\(tableofcontents|pageref|ref|eqref)\b", latex) else 1):
+            _run([engine, *_OPTIONS], folder, settings)
+            before, references = references, (folder / "document.aux").read_bytes()
+            if before == references:
+                break
+        log = (folder / "document.log").read_text("utf-8", "replace")
+        return Compiled((folder / "document.pdf").read_bytes(), log)
 
 
 def _run(command: list[str], folder: Path, settings: Mapping[str, str]) -> None:
