@@ -213,7 +213,8 @@ def _index(world: World, name: str, indices: Indices, u: float) -> int:
         return 1 + int(u * extent)
     rank = world.setting.named("index").index(name)
     step = rank if number == 0 else 0 if number == 1 else int(uniform(number, name) * extent)
-    return extent - (step + world.plan.salt * (name in world.plan.redrawn)) % extent
+    room: int = max(1, extent + 1 - max(world.setting.details("start"), default=1))
+    return extent - (step + world.plan.salt * (name in world.plan.redrawn)) % room
 
 
 def interval(world: World, name: str, indices: Indices, whole: bool) -> tuple[float, float]:

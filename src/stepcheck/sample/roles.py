@@ -19,6 +19,7 @@ class Role(NamedTuple):
         "above",  # usually larger than the symbol named by `detail`
         "chosen",  # `detail` is (n, k) for a binomial coefficient, so k is at most n
         "extent",  # `detail` is the last value of some index
+        "start",  # `detail` is the first value of some index, a number above 1
         "element",  # ranges over the set `detail`: (domain, shape)
         "labels",  # the elements of the set `detail` serve as indices
         "outcome",  # the value of the random variable named by `detail`
@@ -165,6 +166,8 @@ def _range(expr: Expr) -> Iterator[Role]:
     yield from _as("index", [first])
     yield from _as("size", [last])
     yield from _above(last, first)
+    if first.op == "num" and first.data > 1:
+        yield Role("start", "", int(first.data))
     if not is_infinite(last):
         yield Role("extent", "", last)
 

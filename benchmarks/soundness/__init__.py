@@ -1,0 +1,1 @@
+"""Random edits of true steps, judged by the prover, the sampler and an independent oracle."""
