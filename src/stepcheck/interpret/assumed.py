@@ -63,7 +63,7 @@ def current_bounds(said: Iterable[Said]) -> list[Expr]:
 
 def random_names(sides: Sequence[Expr], declarations: dict[str, Declaration], facts: Sequence[Fact], indices: set[str]) -> set[str]:
     """Those declared random and all defined by them; else those that a chain only ever has under a mean."""
-    random = {name for name, found in declarations.items() if "random" in found.words} | {CHANCE.data}
+    random = {name for name, found in declarations.items() if "random" in found.words and "constant" not in found.words} | {CHANCE.data}
     fixed = {name for name, found in declarations.items() if found.words & {"constant", "integer"}} - random | indices
     fixed |= {name for found in declarations.values() for value in moments(found) if value for name in value.free} - random
     means = [part for side in sides for part in side.walk() if part.op in _MOMENTS]

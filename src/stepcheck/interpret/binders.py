@@ -31,7 +31,7 @@ def with_scopes(meaning: Meaning, node: Node) -> list[Node]:
     for at, term in enumerate(terms[:-1]):
         items = term.kids[0].factors
         for place, item in enumerate(items[:-1]):
-            if reach := _reach(meaning, items, place, terms[at + 1 :]):
+            if reach := _reach(meaning, items, place, terms[at + 1 :], node not in meaning.bracketed):
                 operand = list(items[place + 1 :])
                 sign = operand.pop(0).text if operand[0].is_("sign", "-", "+") else ""
                 first = Node("signed", sign, (joined("seq", operand),))
@@ -47,7 +47,7 @@ def with_scopes(meaning: Meaning, node: Node) -> list[Node]:
     return terms
 
 
-def _reach(meaning: Meaning, items: Sequence[Node], place: int, later: list[Node]) -> int:
+def _reach(meaning: Meaning, items: Sequence[Node], place: int, later: list[Node], is_outermost: bool) -> int:
     """How many of the later terms belong to the operator at `place`."""
     operator = items[place]
     if operator.base.is_("name", "argmin", "argmax"):
@@ -63,7 +63,8 @@ def _reach(meaning: Meaning, items: Sequence[Node], place: int, later: list[Node
     is_bracketed = len(items) == place + 2 and items[-1].is_("group", "[", r"\{")
     uses = [count + 1 for count, term in enumerate(later) if names & meaning.of(term.kids[0]).free]
     reach = max(uses, default=0)
-    if is_summation(operator) and not place and not is_bracketed and reach < len(later) and meaning.reads("wide sum"):
+    is_open_ended = items[place + 1].is_("sign", "-") or (is_outermost and not place and not is_bracketed)
+    if is_summation(operator) and is_open_ended and reach < len(later) and meaning.reads("wide sum"):
         return len(later)
     return reach
 

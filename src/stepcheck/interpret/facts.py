@@ -11,7 +11,7 @@ from stepcheck.expr.claims import Assumptions, Claim, Property
 from stepcheck.expr.rewrite import Rule
 from stepcheck.expr.tree import ONE, Expr
 from stepcheck.interpret.note import Statement
-from stepcheck.interpret.raw import CONSTANT, is_plain
+from stepcheck.interpret.raw import CONSTANT, UNREAD, is_plain
 
 _ALGEBRA = frozenset("sym num const add mul pow transpose sum row stack identity filled trace norm fn".split())
 
@@ -50,6 +50,11 @@ def is_head(expr: Expr) -> bool:
     if expr.op in ("row", "transpose"):
         return is_head(expr.args[0])
     return expr.op in ("sym", "call", "prob") and expr is not CONSTANT
+
+
+def is_name(expr: Expr) -> bool:
+    """A head whose arguments are as plain as those in a definition."""
+    return is_head(expr) and (expr.op != "call" or expr.data.startswith(UNREAD) or all(arg.size <= 3 for arg in expr.args))
 
 
 def is_quantity(expr: Expr) -> bool:

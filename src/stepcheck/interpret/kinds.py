@@ -32,6 +32,12 @@ def infer_kinds(equations: Iterable[tuple[Expr, ...]], declared: Mapping[str, st
     parts = list(dict.fromkeys(part for sides in groups for side in sides for part in side.walk()))
     for part in parts:
         inference.pin(part)
+        if part.op == "sym" and declared.get(part.data.replace("_{#}", "")) == COLUMN and not is_bold(part.data):
+            inference.kinds.setdefault(part.data, SCALAR)
+    for head, *values in groups:
+        if head.op == "sym" and any(inference.kind(v) == SCALAR and "sum" in v.ops for v in values):
+            inference.kinds.setdefault(head.data, SCALAR)
+    inference.memo.clear()
     for part in parts:
         if part.op in ("sym", "call") and is_bold(part.data) and part.data[0] != "?":
             inference.kinds.setdefault(key_of(part), MATRIX if is_capital(part.data) else COLUMN)
@@ -64,9 +70,11 @@ class _Inference:
             scalars = tuple(a for s in scalars if s.op in ("add", "mul") and "transpose" not in s.ops for a in s.args)
 
     def spread(self, parts: list[Expr], groups: list[tuple[Expr, ...]]) -> None:
+        has_literals = any(part.op in ("block", "stack", "filled") for part in parts)
         while True:
             count = len(self.kinds)
-            has_arrays = any(kind != SCALAR for kind in self.kinds.values())
+            self.memo.clear()
+            has_arrays = has_literals or any(kind != SCALAR for kind in self.kinds.values())
             for part in parts:
                 self.observe(part, has_arrays)
             for sides in groups if has_arrays else ():

@@ -55,15 +55,15 @@ class Lexicon:
     def is_call(self, head: Node, bracket: Node) -> bool | None:
         """Whether `head(...)` applies a function. None if it may as well be a product."""
         inside, key = bracket.base.kids[0], function_key(head)
-        if _is_argument_list(inside):
+        if _is_argument_list(inside) and not (bracket.superscript is not BLANK and inside.superscript is not BLANK):
             return True
         if key in self.applied or head_name(head) in _USUAL_FUNCTIONS:
-            repeats = any(is_symbol(node) and head_name(node) == head_name(head) for node in inside.walk())
-            return None if key in self.alone and (repeats or head_name(head) not in _USUAL_FUNCTIONS) else True
+            return None if key in self.alone else True
         return False if key in self.alone else None if head.base.kind != "name" else True
 
     def prefers_call(self, head: Node) -> bool:
-        return function_key(head) not in self.alone
+        key = function_key(head)
+        return key not in self.alone or (key in self.applied and head_name(head) in _USUAL_FUNCTIONS)
 
     def _learn_chain(self, chain: Chain) -> None:
         first = chain.terms[0].node
@@ -106,7 +106,8 @@ class Lexicon:
         if node.subscript is not BLANK:
             self._subscripted.append(node)
         is_powered = node.superscript is not BLANK and not is_prime(node.superscript)
-        if is_bracket(following, "(") and _is_argument_list(inside := following.base.kids[0]):
+        inside = following.base.kids[0] if is_bracket(following, "(") else BLANK
+        if _is_argument_list(inside) and BLANK in (following.superscript, inside.superscript):
             self.applied.add(key)
             self.distributions.setdefault(key, following.base)
             self.variables.update(head_name(item) for item in inside.items if is_symbol(item))

@@ -44,6 +44,7 @@ class Meaning:
         self.lexicon = lexicon
         self.reading = reading
         self.asked: set[str] = set()  # the readings that would have made a difference
+        self.bracketed: set[Node] = set()
         self._known: dict[Node, Expr] = {}
 
     def reads(self, reading: str) -> bool:
@@ -195,6 +196,7 @@ def _group(meaning: Meaning, node: Node) -> Expr:
         return meaning.condition(inside)
     if inside.kind in ("list", "relation", "blank"):
         raise Unreadable("set")
+    meaning.bracketed.add(inside)
     value = meaning.of(inside)
     if node.text in (r"\lfloor", r"\lceil"):
         return raw("fn", value, data=node.text[2:])

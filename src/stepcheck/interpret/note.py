@@ -176,7 +176,10 @@ class Note:
         carries_on = chain.link or (re.fullmatch(r"[\s,，]*(and|和|且)?\s*", lead) and chain.formula.display)
         if carries_on and last is not None and last.sentence is self.sentences[-1]:
             return last.role, last.explains
-        cues = list(_CUES.finditer(lead))
+        # "Let $x$ be real" is done with its cue before a display comes.
+        spent = lead.rfind("$") if chain.formula.display else -1
+        spent = len(lead) if lead != self._lead.lower() and "below" not in lead and "following" not in lead else spent
+        cues = [cue for cue in _CUES.finditer(lead) if cue.lastgroup != "premise" or cue.start() > spent]
         explanation = [found.start() for found in re.finditer(words.EXPLAINS, lead) if found[0] != "as" or not chain.formula.display]
         opens_with_it = bool(explanation) and len(lead[: explanation[0]].strip(" ,，")) < 12
         explains = opens_with_it and not any(cue.lastgroup == "derived" and cue.start() > explanation[0] for cue in cues[-1:] if chain.formula.display)

@@ -29,6 +29,7 @@ class _Mention:
     sizes: list[tuple[Expr, Expr | None]]
     symbols: list[Expr] = field(default_factory=list)
     value: Expr | None = None
+    is_bare: bool = True  # it has no relation
 
 
 def remarks(meaning: Meaning, sentence: Sequence[str | Chain]) -> Iterator[Remark]:
@@ -49,6 +50,9 @@ def remarks(meaning: Meaning, sentence: Sequence[str | Chain]) -> Iterator[Remar
             yield from _moments(mention.symbols, "mean", ZERO, description)
         for symbol in mention.symbols:
             yield Declaration(symbol, attributes, _size(sizes, attributes))
+        if re.match(r"\s*of\b", mention.before):
+            # In "the estimate $T$ of $t$ is random", the verb belongs to the first symbol.
+            yield from (Declaration(symbol, attributes_in(_predicate(following, following is mentions[-1]))) for symbol in subject)
         if "conditionally" in attributes or ("independent" in attributes and len(mention.symbols) > 1):
             later = following.symbols if re.search(words.GIVEN, following.before) else []
             yield Independence(tuple((symbol,) for symbol in mention.symbols), tuple(later or given))
@@ -84,6 +88,7 @@ def _mentions(meaning: Meaning, sentence: Sequence[str | Chain]) -> list[_Mentio
             mentions[-2].symbols += symbols
             current.before = ""
             continue
+        current.is_bare = not item.relations
         current.symbols = symbols if not item.formula.display else []
         current.value = meaning.of(item.terms[0].node) if item.terms[0].node is not BLANK else None
         mentions.append(_Mention("", []))
@@ -94,7 +99,7 @@ def _joins(between: str, earlier: _Mention, chain: Chain) -> bool:
     """`$A$, $B$ and $C$` is one mention; `$x > 0$ and $A$` or `the matrix $A$ and $x$` are two."""
     is_described = bool(attributes_in(_own_words(earlier.before)) & {"matrix", "column", "square"}) and not re.search(r"(matrices|vectors)\W*$", earlier.before)
     is_list = re.fullmatch(words.LIST_JOINER, between) and not chain.formula.display and not is_described
-    return bool(is_list) and not chain.relations and earlier.value is not None and not attributes_in(between) - {"positive"}
+    return bool(is_list) and not chain.relations and earlier.is_bare and not attributes_in(between) - {"positive"}
 
 
 def _size_in(meaning: Meaning, chain: Chain, before: str, after: str) -> tuple[Expr, Expr | None] | None:
@@ -118,17 +123,22 @@ def _description(mention: _Mention, following: _Mention, is_last: bool) -> tuple
     before = _own_words(mention.before)
     if mention.before == before and re.match(words.COPULA, before) and re.match(r"\s*(is|are|be|has|have)\b", before):
         before = ""
+    after = "" if re.match(r"\s*of\b", mention.before) else _predicate(following, is_last)
+    sizes = mention.sizes[len(mention.sizes) - before.count(_SIZE_MARK) :] + following.sizes[: after.count(_SIZE_MARK)]
+    return f"{before} {after}", sizes
+
+
+def _predicate(following: _Mention, is_last: bool) -> str:
+    """What a verb right after a mention says of it."""
     after = following.before
     if re.match(r"\s*" + words.CHINESE, after):
         after = re.split("[，；：,;:]", after)[0]
-        after = after if re.search("[是为]|独立|对称|正定|可逆|满秩", after) and not after.lstrip().startswith("的") else ""
-    elif not re.match(words.COPULA, after):
-        after = ""
-    else:
-        after = after if is_last else after[: len(after) - len(_own_words(after))]
-        after = re.split(r"[;:]|,? (and |so |then |but )(?=the |an? |we |its? |let )|, (then|so|we|the)\b", after)[0]
-    sizes = mention.sizes[len(mention.sizes) - before.count(_SIZE_MARK) :] + following.sizes[: after.count(_SIZE_MARK)]
-    return f"{before} {re.sub(r' (of|for|on|between|with finite) (?!full|length|size|dimension).*', '', after)}", sizes
+        return after if re.search("[是为]|独立|对称|正定|可逆|满秩", after) and not after.lstrip().startswith("的") else ""
+    if not re.match(words.COPULA, after):
+        return ""
+    after = after if is_last else after[: len(after) - len(_own_words(after))]
+    after = re.split(r"[;:]|,? (and |so |then |but )(?=the |an? |we |its? |let )|, (then|so|we|the)\b", after)[0]
+    return re.sub(r" (of|for|on|between|with finite) (?!full|length|size|dimension).*", "", after)
 
 
 def _size(sizes: list[tuple[Expr, Expr | None]], attributes: frozenset[str]) -> tuple[Expr, Expr] | None:

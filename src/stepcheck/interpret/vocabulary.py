@@ -62,7 +62,7 @@ PHRASE_BREAK = (
     r"|against|when|whose|maps|under|between|times|plus)\b|[且和与及对由设令记把]"
 )
 LIST_JOINER = r"\s*(,|，|、)?\s*(and( the [a-z ]{1,20})?|和|与|及)?\s*"
-SIZE_BEFORE = r"(length|dimension|size|order)\s*$"
+SIZE_BEFORE = r"\b(of|with|has) (length|dimension|size|order)\s*$"
 SIZE_AFTER = r"\s*(-?\s*dimensional|-vector|维|阶)"
 MOMENTS = {
     "mean": r"\b(mean( vector)?|expectation|expected value)\s*$|(均值|期望)为?\s*$",
@@ -83,7 +83,7 @@ CUES = {
     "goal": r"(show|prove|verify|check|establish|demonstrate) that|to (show|prove)|\bclaim|求证|需要?证明?|要证|欲证",
     "premise": r"\b(let|define[sd]?|defining|definition|denote[sd]?|write|put|set|setting|suppose|assum\w+|consider|take|choose"
     r"|choosing|such that|satisf\w+|for which|subject to|constraints?|if|when|whenever|hypothesis|model|condition|update"
-    r"|solutions? of|solves|equation|call|abbreviate|substitut\w+|introduc\w+|require\w*|want|need)\b"
+    r"|solutions? of|solves|equations?|that is|i\.e\.|commutes?|call|abbreviate|substitut\w+|introduc\w+|require\w*|want|need)\b"
     r"|设|令|记|定义|假[设定]|满足|若|如果|约束|考虑|当|使得",
     "derived": r"\b(then|thus|therefore|hence|so|gives?|giving|yields?|yielding|becomes?|obtains?|gets?|have|follows?|find"
     r"|simplif\w+|reduces?|reads?|implies|leads?|arrive|equivalent\w*|rewrit\w+|expand\w*|solv(e|ing)|rearrang\w+"
@@ -96,6 +96,7 @@ OUTSIDE = (
     r"figure|diagram|picture|\blast (week|lecture|time)|(previous|earlier|another) (lecture|chapter|section|week)|\blemma\b(?!\.)"
     r"|we (proved|showed|saw)|textbook|如图|引理|上一[章节]"
 )
+FOR_ALL = r"\b(every|any|all|arbitrary|always|identity)\b|任意|恒"
 APPROXIMATE = r"approximat|taylor|first[ -]order|second[ -]order|roughly|for (large|small)|neglect|ignor|up to|近似|泰勒|忽略"
 SET_TO_ZERO = r"zero|vanish|stationar|first-order condition|为零|等于零|为 ?0|等于 ?0|驻点"
 THEOREM = r"theorem|lemma|proposition|corollary|claim|定理|引理|命题|推论"

@@ -37,8 +37,11 @@ def is_closed(attempt: Attempt, world: World, held: Mapping[tuple[Statement, int
     declared = context.local_declarations
     parts = [part for side in world.claim.parts for part in side.walk()]
     names = frozenset().union(*(side.free for side in world.claim.parts))
-    undeclared = _undeclared(context, names)
-    if context.says(words.OUTSIDE) or (undeclared and len(names - context.reading.lexicon.indices) > 1):
+    counters = {name for part in parts if part.op == "sym" for index in part.args for name in index.free}
+    sides = [attempt.bench.depends_on(world, *group) for group in ((world.claim.left,), (world.claim.right,)) if world.claim.premise is None]
+    if context.says(words.OUTSIDE) or _undeclared(context, names) - counters - (sides[0] & sides[1] if sides else set()):
+        return False
+    if any(part.op == "event" and part.data in ("<", "<=", "=", "!=", "value") for part in parts):
         return False
     if any(declared[name].words & _TIES for name in names if name in declared) or any(mark in name for name in names for mark in _MARKS):
         return False

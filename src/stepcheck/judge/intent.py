@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from stepcheck.expr.build import ZERO
 from stepcheck.expr.settle import HIDDEN_DERIVATIVE
+from stepcheck.expr.tree import Expr
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import is_head, is_quantity
@@ -42,7 +43,7 @@ def as_definition(context: Context) -> Finding | None:
     left, right = context.reading.sides(statement)[link : link + 2]
     assert left is not None and right is not None
     is_equation = statement.chain.relations[link].text in ("=", "propto")
-    opens = link == 0 and statement.head is statement.chain.terms[0]
+    opens = opens_chain(context)
     if opens and is_equation and is_quantity(left) and statement.role != "goal":
         return verdict.given(_DEFINITION)
     if opens and (statement.role == "premise" or not statement.display):
@@ -52,6 +53,22 @@ def as_definition(context: Context) -> Finding | None:
     if is_equation and is_head(right) and not any(fact.left is right for fact in context.facts) and not right.free <= left.free:
         return verdict.given(_DEFINITION)
     return None
+
+
+def opens_chain(context: Context) -> bool:
+    return context.link == 0 and context.statement.head is context.statement.chain.terms[0]
+
+
+def leads_list(context: Context) -> bool:
+    """Whether it is one equation with another below it, which may be what it is rearranged into."""
+    here = context.statement
+    following = context.reading.note.statements[here.number + 1 : here.number + 2]
+    return len(here.chain.relations) == 1 and any(s.chain.formula is here.chain.formula and s.chain.link in ("row", "arrow") for s in following)
+
+
+def is_computed(expr: Expr) -> bool:
+    """Nobody sets a derivative or an integral equal to a formula in order to solve for a symbol."""
+    return not expr.ops.isdisjoint(("partial", "deriv", "integral", "limit", "argopt"))
 
 
 def sets_to_zero(context: Context) -> bool:
@@ -70,7 +87,7 @@ def why_open(context: Context, attempts: Sequence[Attempt]) -> Finding:
         return verdict.undecided(f"the notation ${unread[0].removeprefix(UNREAD)}$ is not understood")
     if not first.failures:
         return verdict.undecided("no data was found on which both sides are defined; state the range of each symbol")
-    claim = min((world.claim for world in first.failures), key=first.bench.mismatch)
+    claim = min(first.failures, key=first.bench.mismatch).claim
     left, right = first.bench.atoms(claim.left), first.bench.atoms(claim.right)
     calls = {part.data for side in claim.parts for part in side.walk() if part.op == "call"}
     loose = sorted((left ^ right) & (claim.left.free | claim.right.free | calls), key=lambda name: (name in left, name))

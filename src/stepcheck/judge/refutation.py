@@ -12,7 +12,7 @@ from stepcheck.expr.build import ZERO
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
-from stepcheck.interpret.facts import Move, is_head, is_quantity
+from stepcheck.interpret.facts import Move, is_head, is_name, is_quantity
 from stepcheck.interpret.meaning import READINGS
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.question import Question
@@ -56,23 +56,34 @@ class Refutation:
         left, right = attempt.question.raw_sides()
         if context.says(words.APPROXIMATE) or any("." in n.text for node in attempt.question.nodes for n in node.walk() if n.kind == "num"):
             return False
-        if self.link or statement.head is not statement.chain.terms[0]:
+        if not intent.opens_chain(context):
             return not (right is ZERO and intent.sets_to_zero(context))
-        if attempt.question.premise is not None:
-            premise = attempt.question.premise
+        if (premise := attempt.question.premise) is not None:
             is_listed = premise.chain.formula is statement.chain.formula and statement.chain.link == "row"
             return statement.role == "derived" or (is_listed and (statement.role != "premise" or not is_head(left)))
-        if any(other.question.premise and other.failures and not self.bench.mismatch(other.failures[0].claim)[0] and not is_quantity(left) and "deriv" not in other.start.claim.left.ops for other in self.attempts if other.start):
-            return statement.role == "derived" and any(world.moves for world in attempt.failures)
-        if is_head(left):
+        if is_name(left):
             return statement.role in ("derived", "goal") or (statement.role == "" and len(statement.chain.relations) > 1)
-        is_computed = not left.ops.isdisjoint(("partial", "deriv", "integral", "limit", "argopt"))
-        return (statement.display or len(statement.chain.relations) > 1) and right is not ZERO and (statement.role != "premise" or is_computed or is_declared(context, left.free | right.free))
+        is_shown = statement.display or len(statement.chain.relations) > 1
+        return is_shown and right is not ZERO and (statement.role != "premise" or intent.is_computed(left))
+
+    def _is_identity(self, attempt: Attempt, complete: World) -> bool:
+        """Whether, with no edit to speak for it, it can only be meant to hold for all values."""
+        if attempt.question.premise is not None:
+            return not self.bench.mismatch(complete)[0]
+        if not intent.opens_chain(self.context):
+            return True
+        left, right = attempt.question.raw_sides()
+        assert attempt.start is not None
+        if self.bench.mismatch(complete)[0] or intent.leads_list(self.context) or (is_name(left) and complete.claim.left is attempt.start.claim.left):
+            return False
+        is_arithmetic = left.ops | right.ops <= {"sym", "num", "add", "mul", "pow"} and complete.claim.left.is_scalar
+        is_stated_for_all = self.statement.role == "derived" or self.context.says(words.FOR_ALL)
+        return intent.is_computed(left) or complete.claim.kind != "equal" or is_stated_for_all or (not is_arithmetic and left.size + right.size >= 12)
 
     def _refuted(self, attempt: Attempt, conflict: str) -> Found | None:
         assert attempt.start is not None
         complete = self.bench.saturated(attempt.start, attempt.moves)
-        is_complete = self.closed or is_closed(attempt, complete, self.held)
+        is_complete = self.closed or (self._is_identity(attempt, complete) and is_closed(attempt, complete, self.held))
         worlds = self._likeliest(attempt)
         if conflict and worlds:
             cause = f"it would if {READINGS[conflict]}, but then the step before fails"
@@ -94,11 +105,11 @@ class Refutation:
         """Only an equation is refuted on a near miss, and only where one side has nothing that the other lacks."""
         if attempt.start is None or attempt.start.claim.kind not in ("equal", "follows", "offset", "proportional"):
             return []
-        worlds = [world for world in attempt.failures if self.bench.mismatch(world.claim)[0] <= (len(world.moves) == 0)]
+        worlds = [world for world in attempt.failures if self.bench.mismatch(world)[0] <= (len(world.moves) == 0)]
         if self.link == 0 and is_quantity(attempt.question.raw_sides()[0]) and attempt.question.premise is None:
             # A name that was defined in another section may just be defined again.
             worlds = [w for w in worlds if all(m.fact.statement.scope == self.statement.scope for m in w.moves if m.fact and m.fact.statement)]
-        return sorted(worlds, key=lambda world: (self.bench.mismatch(world.claim), world.guesses, len(world.moves)))[:_WORLDS]
+        return sorted(worlds, key=lambda world: (self.bench.mismatch(world), world.guesses, len(world.moves)))[:_WORLDS]
 
     def _mends(self, attempt: Attempt, worlds: Sequence[World], slips: Sequence[str]) -> Iterator[_Mend]:
         question = attempt.question

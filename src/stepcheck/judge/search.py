@@ -94,11 +94,22 @@ class Bench:
             self._atoms[expr] = expr.free.union(named, expr.ops & _MARKERS, expr.ops & {"prob"})
         return self._atoms[expr]
 
-    def mismatch(self, claim: Claim) -> tuple[int, int]:
-        """How many things only one side depends on: the fewer of the two counts, then the other."""
-        left, right = self.atoms(claim.left), self.atoms(claim.right)
+    def depends_on(self, world: World, *sides: Expr) -> frozenset[str]:
+        """Their atoms, and under a mean those of the random symbols' stated moments."""
+        atoms = frozenset().union(*map(self.atoms, sides))
+        laws = [law for name, law in world.assumptions.laws.items() if name in atoms and "expect" in atoms]
+        return atoms.union(*(moment.free for law in laws for moment in (law.mean, law.covariance) if moment))
+
+    def mismatch(self, world: World) -> tuple[int, int]:
+        """How many things only one side depends on: the fewer of the two counts, then the other.
+
+        Of an equation that follows from another: those that are new in it, then those that are gone.
+        """
+        claim = world.claim
+        left, right = self.depends_on(world, claim.left), self.depends_on(world, claim.right)
         if claim.premise is not None:
-            left, right = self.atoms(claim.premise[0]) | self.atoms(claim.premise[1]), left | right
+            left, right = self.depends_on(world, *claim.premise), self.depends_on(world, *pose(claim).parts[:2])
+            return len(right - left), len(left - right)
         ours, theirs = len(left - right), len(right - left)
         return min(ours, theirs), max(ours, theirs)
 
@@ -124,7 +135,7 @@ class Search:
             for child in children:
                 if (child.claim, child.assumptions) not in seen:
                     seen.add((child.claim, child.assumptions))
-                    fewer, more = self.bench.mismatch(child.claim)
+                    fewer, more = self.bench.mismatch(child)
                     distance = sum(0.6 + min(ranks[m], 30) / 60 + m.guess + 0.5 * bool(m.assume) for m in child.moves)
                     cost = -1.0 if id(child) in first else 2 * fewer + 0.7 * more + distance
                     heapq.heappush(pending, (cost, next(order), child))
