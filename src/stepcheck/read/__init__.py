@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from stepcheck.read.document import Document, Source, Token
-from stepcheck.read.files import load
+from stepcheck.read.files import Project, project_root
 from stepcheck.read.limits import ReadError
 from stepcheck.read.macros import Scope
 from stepcheck.read.markdown import MarkdownReader
@@ -26,5 +26,6 @@ def read_text(text: str, name: str = "note.md") -> Document:
     return Document(tuple(pieces.done()))
 
 
-def read_file(path: str | Path) -> Document:
-    return read_text(load(Path(path)).text, str(path))
+def read_file(path: str | Path, project: Project | None = None) -> Document:
+    project = project or Project(project_root(Path(path)))
+    return read_text(project.load(Path(path)).text, str(path))

@@ -27,7 +27,7 @@ _TABLE = r"""
 SPELLINGS = dict(zip(_TABLE[::2], _TABLE[1::2], strict=True))
 
 _FONTS = {"DOUBLE-STRUCK": "\\mathbb", "SCRIPT": "\\mathcal", "FRAKTUR": "\\mathfrak", "BOLD": "\\mathbf"}
-_ACCENTS = {
+ACCENTS = {
     "\u0302": "\\hat",
     "\u0303": "\\tilde",
     "\u0304": "\\bar",
@@ -89,11 +89,11 @@ def _with_accents(tokens: list[Token]) -> list[Token]:
     result: list[Token] = []
     for index, token in enumerate(tokens):
         *base, mark = unicodedata.normalize("NFD", token.text)
-        if mark not in _ACCENTS or index in words or len(base) > 1 or not (base or result):
+        if mark not in ACCENTS or index in words or len(base) > 1 or not (base or result):
             result.append(token)
         else:
             letter = token._replace(text=base[0]) if base else result.pop()._replace(end=token.end)
-            result += _wrapped(_ACCENTS[mark], [letter])
+            result += _wrapped(ACCENTS[mark], [letter])
     return result
 
 

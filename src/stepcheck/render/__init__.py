@@ -1,0 +1,1 @@
+"""Results as text for people, and as JSON, SARIF and GitHub annotations for tools."""
