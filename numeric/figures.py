@@ -38,14 +38,15 @@ def _prior_counted_n_times(axes: Axes) -> None:
     rng, sizes = np.random.default_rng(SEED), [5, 10, 20, 50, 100, 200, 500, 1000]
     curves = {"prior counted $N$ times": map_estimate.w_overcounted, "MAP estimate": map_estimate.w_map}
     errors = np.zeros((len(curves), len(sizes), 30))
+    weights = rng.standard_normal((errors.shape[2], 4))
     for size, trial in np.ndindex(errors.shape[1:]):
-        X, w = rng.standard_normal((sizes[size], 4)), rng.standard_normal(4)
+        X, w = rng.standard_normal((sizes[size], 4)), weights[trial]
         values = {"X": X, "y": X @ w + rng.standard_normal(len(X)), "sigma": 1, "sigma_0": 1}
         errors[:, size, trial] = [np.linalg.norm(evaluate(f, values) - w) for f in curves.values()]
     for label, curve, style in zip(curves, errors.mean(axis=2), ("C3s--", "C0o-"), strict=True):
         axes.semilogx(sizes, curve, style, label=label, markersize=3.5)
     axes.set(xlabel="number of examples $N$", ylabel=r"mean of $\Vert \hat{w} - w \Vert$", ylim=(0, None))
-    axes.legend(frameon=False, loc="center right")
+    axes.legend(frameon=False, loc=(0.52, 0.3))
 
 
 def draw(folder: Path) -> list[Path]:

@@ -64,8 +64,8 @@ __all__ = [
     "Cov", "Derivation", "E", "Fact", "Finding", "Function", "Result", "ShapeError", "Step", "Term",
     "UsageError", "Var", "argmax", "argmin", "assert_proved", "block", "check", "column", "det", "diag",
     "dot", "entry", "entrywise", "equal", "evaluate", "grad", "hadamard", "hessian", "hold", "independent",
-    "inv", "jacobian", "known", "kron", "marginal", "norm", "normal", "prob", "random", "row", "sigmoid", "softmax",
-    "takes_values", "tr", "vec",
+    "inv", "jacobian", "known", "kron", "marginal", "norm", "normal", "prob", "random", "row", "sigmoid",
+    "softmax", "takes_values", "tr", "vec",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name

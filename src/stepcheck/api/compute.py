@@ -16,7 +16,7 @@ def _tidied(expr: Expr, scope: Scope, factor: bool) -> Expr:
     result = tidy(settle(unfold(expr, scope.rules)), scope.assumptions, factor=factor)
     if result is None:
         raise UsageError(f"found no tidy form of {latex(expr)}: state this line, and it will be checked")
-    return result
+    return scope.with_named_rows(result)
 
 
 def expanded(expr: Expr, scope: Scope) -> Expr:
@@ -34,7 +34,7 @@ def differentiated(expr: Expr, scope: Scope) -> Expr:
 
 def _scale_and_rest(expr: Expr) -> tuple[list[Expr], list[Expr]]:
     factors = _flat(expr)
-    scale = [f for f in factors if f.op in ("num", "sym", "pow") and f.is_scalar]
+    scale = [f for f in factors if f.is_scalar and (f.op in ("num", "sym", "pow") or not expr.is_scalar)]
     return scale, [f for f in factors if f not in scale]
 
 

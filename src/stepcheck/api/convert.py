@@ -72,7 +72,8 @@ class Reader:
             self.sources.update(dict.fromkeys(value.sources))
             held: Expr = value.expression
             return held
-        return _rule_for(type(value))(self, value)
+        kind: type = type(value)
+        return _rule_for(kind)(self, value)
 
     def each(self, values: Sequence[Any]) -> list[Expr]:
         return [self.read(value) for value in values]
@@ -302,8 +303,7 @@ _RULES: dict[str, Callable[[Reader, Any], Expr]] = {
     "Idx": lambda r, v: r.read(v.label),
     "UnevaluatedExpr": _of_arguments(build.add),
     "Add": _sum,
-    "Mul": _product,
-    "MatMul": _of_arguments(build.mul),
+    **dict.fromkeys(("Mul", "MatMul"), _product),
     "Inverse": lambda r, v: build.inverse(r.read(v.arg)),
     "Identity": lambda r, v: build.identity(r.size(v.rows)),
     "ZeroMatrix": lambda r, v: build.filled(0, r.shape(v)),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import overload
 
@@ -22,14 +23,25 @@ from stepcheck.api.statements import CONSTANT, Relation, Statement, caller, fitt
 from stepcheck.api.term import Term, Value, make_term
 from stepcheck.expr.latex import latex
 from stepcheck.expr.tree import Expr
-from stepcheck.results import Place
+from stepcheck.results import Step
+
+_DEFINITION = "a definition"
 
 
 @dataclass(frozen=True)
 class _Row:
     statement: Statement
     reason: str
+    earlier: _Row | None = None  # the step before it in the same chain
     suffix: str = ""  # an earlier "+ const" of the chain still stands on this row
+
+    @cached_property
+    def step(self) -> Step:
+        before = self.earlier and self.earlier.step
+        mistake = before and (
+            before.rests_on or (before.place if before.finding.verdict == "refuted" else None)
+        )
+        return replace(self.statement.step, rests_on=mistake)
 
 
 class Derivation:
@@ -86,19 +98,24 @@ class Derivation:
         parameters = [reader.plain(parameter, "an argument of a function") for parameter in several(of)]
         body = reader.read(value)
         pattern = pattern_for(reader, name, body, parameters)
+        if isinstance(name, str):
+            self._scope.need_unused(pattern.data)
         self._scope.admit(reader.sources)
         rule = rule_for(pattern, body, self._scope)
         self._scope.admit([rule])
         self._declare([pattern, body], len(self._blocks))
-        statement = Statement.here(make_claim(pattern, "=", body), "=", self._scope, "a definition")
+        statement = Statement.here(make_claim(pattern, "=", body), "=", self._scope, _DEFINITION)
         self._blocks.append(_Row(statement, _prose(reason, "the reason")))
         self._sources.update({**reader.sources, rule: None})
         sources = tuple(self._sources)
         return Function(pattern, sources) if parameters else make_term(pattern, sources)
 
     def start(self, value: Value) -> None:
-        """Begin a chain with this left side."""
+        """Begin a chain with this left side. Straight after its definition, the chain continues that."""
         self._current, self._display, self._suffix = (self._read(value),), [], ""
+        last = self._blocks[-1] if self._blocks else None
+        if isinstance(last, _Row) and last.statement.claim.left is self._current[0]:
+            self._blocks[-1] = self._display = [last]
 
     def equals(self, value: Value, reason: str) -> Term:
         return self._continue("=", self._read(value), reason)
@@ -168,7 +185,12 @@ class Derivation:
             self._blocks.insert(position, handout.Declaration(text))
 
     def _add(self, statement: Statement, reason: str) -> Term:
-        row = _Row(statement, _prose(reason, "the reason"), self._suffix)
+        row = _Row(
+            statement,
+            _prose(reason, "the reason"),
+            self._display[-1] if self._display else None,
+            self._suffix,
+        )
         if not self._blocks or self._blocks[-1] is not self._display:
             self._display = []
             self._blocks.append(self._display)
@@ -226,13 +248,11 @@ def _checked(block: handout.Block | _Row | list[_Row]) -> handout.Block:
 
 def _lines(rows: Sequence[_Row]) -> tuple[handout.Line, ...]:
     lines: list[handout.Line] = []
-    mistake: Place | None = None
     for row in rows:
-        step = replace(row.statement.step, rests_on=mistake)
+        step = row.step
         follows = bool(step.premise)
         left = "" if lines and not follows else step.left
         right = step.right.removesuffix(row.suffix) + row.suffix
-        lines.append(handout.Line(left, step.relation, right, row.reason, step, follows))
-        if mistake is None and step.finding.verdict == "refuted":
-            mistake = step.place
+        sign = ":=" if row.statement.given == _DEFINITION else step.relation
+        lines.append(handout.Line(left, sign, right, row.reason, step, follows))
     return tuple(lines)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import linecache
 import runpy
 import sys
 import traceback
@@ -35,6 +36,7 @@ def check_module(path: str | Path) -> FileResult:
 
 def _run(path: Path) -> dict[str, object]:
     """Its neighbours can be imported, as for a script. What it prints must not land in a JSON report."""
+    linecache.checkcache(str(path))
     search_path = sys.path[:]
     sys.path.insert(0, str(path.resolve().parent))
     try:

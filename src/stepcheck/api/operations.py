@@ -10,6 +10,7 @@ from stepcheck.api import convert
 from stepcheck.api.convert import Reader, pick
 from stepcheck.api.errors import UsageError
 from stepcheck.api.scope import Rows
+from stepcheck.api.statements import fitted
 from stepcheck.api.term import Term, Value, combine, make_term, transposed
 from stepcheck.expr import build, derived
 from stepcheck.expr.latex import latex
@@ -100,9 +101,8 @@ def row(matrix: Value, index: Value) -> Term:
     whole, i = reader.each([matrix, index])
     line = build.row(whole, _within(i, whole.shape[0]))
     if not line.is_scalar and whole.op == "sym" and re.fullmatch("[A-Z]", whole.data):
-        name = whole.data.lower() + "_{#}"
-        reader.sources[Rows(whole, name)] = None
-        line = build.transpose(build.shown(name, build.transpose(line), [i]))
+        rows = Rows(whole, whole.data.lower() + "_{#}")
+        reader.sources[rows], line = None, rows.row(i)
     return make_term(line, reader.sources)
 
 
@@ -140,7 +140,9 @@ def jacobian(function: Value, variable: Value, at: Value | None = None) -> Term:
     body = reader.read(function)
     if at is not None:
         symbol = reader.plain(variable, "the variable of a derivative at a point")
-        return make_term(build.at(symbol, build.partial(body, symbol), reader.read(at)), reader.sources)
+        return make_term(
+            build.at(symbol, build.partial(body, symbol), fitted(reader.read(at), symbol)), reader.sources
+        )
     target = reader.read(variable)
     squared = target.op == "pow" and target.args[0].op == "sym" and target.args[1] is build.TWO
     if target.op not in ("sym", "row") and not squared:

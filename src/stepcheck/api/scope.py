@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from stepcheck.api.errors import UsageError
+from stepcheck.expr import build
 from stepcheck.expr.claims import Assumptions, Property
 from stepcheck.expr.latex import bound_latex, latex
-from stepcheck.expr.rewrite import Rule
+from stepcheck.expr.rewrite import Rule, transform
 from stepcheck.expr.tree import BINDERS, ONE, Expr
 
 
@@ -29,6 +30,11 @@ class Rows:
 
     matrix: Expr
     name: str
+
+    def row(self, index: Expr) -> Expr:
+        return build.transpose(
+            build.shown(self.name, build.transpose(build.row(self.matrix, index)), [index])
+        )
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,12 @@ class Scope:
                     raise UsageError(f"{latex(source.pattern)} is defined twice: give one another name")
                 self.rules += (source,)
 
+    def need_unused(self, name: str) -> None:
+        if name in self._variables and all(rule.pattern.data != name for rule in self.rules):
+            raise UsageError(
+                f"{name} already names a symbol: choose another name, or define the symbol itself"
+            )
+
     def assume(self, fact: Fact) -> None:
         self.admit(fact.sources)
         self.assumptions = fact.add_to(self.assumptions)
@@ -106,6 +118,19 @@ class Scope:
         }.difference(*(part.free for part in parts))
         kept = {name: known for name, known in self.assumptions.properties.items() if name not in bound}
         return replace(self.assumptions, properties=kept) if bound else self.assumptions
+
+    def with_named_rows(self, expr: Expr) -> Expr:
+        """A computed expression in the author's notation for rows."""
+        named = {rows.matrix: rows for rows in self._rows.values()}
+
+        def rename(part: Expr) -> Expr:
+            if part.op == "transpose" and part.args[0].op == "transpose":
+                return part.args[0].args[0]
+            return (
+                named[part.args[0]].row(part.args[1]) if part.op == "row" and part.args[0] in named else part
+            )
+
+        return transform(expr, rename, "row")
 
     def introduce(self, parts: Sequence[Expr]) -> list[str]:
         """Sentences that declare the symbols of `parts` which the reader has not met."""

@@ -32,7 +32,7 @@ def check(
     """
     if not isinstance(left, str):
         return _check_sympy(left, right, where, relation, in_terms_of, follows_from)
-    stated = list(where) if isinstance(where, list | tuple) else [where]
+    stated: list[Any] = list(where) if isinstance(where, list | tuple) else [where]
     if not all(isinstance(text, str) for text in (*stated, "" if right is None else right)):
         raise UsageError("with LaTeX on the left, the right side and `where` must be text too")
     if relation != "=" or in_terms_of != () or follows_from is not None:

@@ -23,14 +23,19 @@ def assert_proved(
 ) -> None:
     """Fail unless every claim is proved. Takes a derivation, a result, or the arguments of `check`."""
     __tracebackhide__ = True
-    subject: Any = claim.check() if hasattr(claim, "handout") else claim
+    subject: Any = claim
+    if hasattr(subject, "handout"):  # a derivation, whose class would import SymPy
+        subject = subject.check()
     result = subject if isinstance(subject, Result) else check(subject, right, **options)
     if result.verdict == "given" or not result.steps:
         raise AssertionError("nothing is claimed, so nothing is proved")
-    fail_on(result.steps, ("refuted", "open") if allow_tested else ("refuted", "open", "tested"))
+    if message := failure(
+        result.steps, ("refuted", "open") if allow_tested else ("refuted", "open", "tested")
+    ):
+        raise AssertionError(message)
 
 
-def fail_on(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> None:
-    __tracebackhide__ = True
-    if failed := [step for step in steps if step.finding.verdict in verdicts]:
-        raise AssertionError(f"{len(failed)} of {len(steps)} steps not proved\n{describe(failed)}")
+def failure(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> str:
+    """The findings of the steps that have one of these verdicts; empty if there are none."""
+    failed = [step for step in steps if step.finding.verdict in verdicts]
+    return f"{len(failed)} of {len(steps)} steps fail\n{describe(failed)}" if failed else ""

@@ -143,9 +143,10 @@ def _is_inner_product(expr: Expr) -> bool:
 
 
 def _factors(expr: Expr) -> Iterator[Expr]:
-    """Nested products in one row. An inner product stays whole, as a scalar may stand anywhere."""
-    for factor in expr.args:
-        if factor.op == "mul" and not _is_inner_product(factor) and _reciprocal_count(factor) == 0:
+    """Nested products in one row. An inner product stays whole, and so does a later fraction."""
+    for position, factor in enumerate(expr.args):
+        fraction = position > 0 and any(_reciprocal(part) is not None for part in factor.args)
+        if factor.op == "mul" and not _is_inner_product(factor) and not fraction:
             yield from _factors(factor)
         else:
             yield factor
@@ -157,10 +158,6 @@ def _reciprocal(factor: Expr) -> Expr | None:
         return None
     base, exponent = factor.args
     return base if exponent is build.MINUS_ONE else build.power(base, build.neg(exponent))
-
-
-def _reciprocal_count(product: Expr) -> int:
-    return sum(_reciprocal(factor) is not None for factor in product.args)
 
 
 def _juxtaposed(factors: Sequence[Expr | _Text]) -> _Text:
@@ -275,8 +272,9 @@ def _row(expr: Expr) -> _Text:
         return _print(matrix)
     if matrix.op == "transpose" and matrix.args[0].op == "row":
         return _subscripted(*matrix.args[0].args, index)
-    if matrix.op == "transpose" and expr.is_scalar:
-        return _subscripted(matrix.args[0], index)
+    if matrix.op == "transpose":
+        inner = matrix.args[0]
+        return _subscripted(inner, index) if expr.is_scalar else _raised(build.transpose(expr), r"\top")
     return _subscripted(matrix, index) if expr.is_scalar else _subscripted(matrix, index, ":")
 
 

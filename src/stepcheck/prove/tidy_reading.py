@@ -242,7 +242,7 @@ class Reading:
 
 
 def _paths(links: list[_Link], bound: Sequence[Atom], row: End, column: End) -> Iterator[list[_Link]]:
-    """Join links through the bound indices, starting from the row if there is one, and last of all in rings."""
+    """Join links through the bound indices: from the row if there is one, and last of all in rings."""
     for start in (*(index for index in (row, column) if index is not None), None, *bound):
         while any(start in link[1:3] for link in links):
             path: list[_Link] = []
