@@ -23,6 +23,13 @@ _PROVERS: dict[Kind, tuple[Callable[[Attempt], bool], str]] = {
     "at_most": (inequalities.holds, "The difference of the two sides is never negative"),
     "below": (inequalities.holds, "The difference of the two sides is always positive"),
 }
+_ABOUT = {
+    "the laws of logarithms": "log",
+    "the laws of exponents": "exp",
+    "the laws of determinants": "det",
+    "the determinant of a triangular matrix": "det",
+    "the laws of products": "prod",
+}
 _MOST_TECHNIQUES = 5
 
 
@@ -35,7 +42,7 @@ def prove(claim: Claim, assumptions: Assumptions) -> Proof | Unproved:
         try:
             attempt = Attempt(ring, claim, assumptions)
             if prover(attempt):
-                return Proof(_sentence(method, list(ring.techniques)), attempt.conditions.found())
+                return Proof(_sentence(method, _techniques(attempt)), attempt.conditions.found())
         except (OutOfWork, RecursionError):
             return Unproved("the work budget ran out")
         except Undefined:
@@ -49,6 +56,14 @@ def prove(claim: Claim, assumptions: Assumptions) -> Proof | Unproved:
 def _has_small_sizes(claim: Claim) -> bool:
     sizes = {size for node in setting.subtrees(claim.parts) for size in node.shape}
     return any(size.op == "num" and 1 < size.data <= LARGEST_WRITTEN_OUT for size in sizes)
+
+
+def _techniques(attempt: Attempt) -> list[str]:
+    """Leave out the laws that were used only on values of the prover's own making."""
+    written = {node.data if node.op == "fn" else node.op for node in attempt.nodes}
+    if any(node.op == "pow" and node.args[1].op != "num" for node in attempt.nodes):
+        written.add("exp")
+    return [name for name in attempt.ring.techniques if _ABOUT.get(name, "sym") in written | {"sym"}]
 
 
 def _sentence(method: str, techniques: Sequence[str]) -> str:

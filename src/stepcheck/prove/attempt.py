@@ -18,6 +18,7 @@ class Attempt:
         names = frozenset(variable.data for variable in claim.variables)
         prepared = setting.prepare(ring, claim.parts, assumptions, names)
         self.scope, self.nodes, self.equations = prepared.scope, prepared.nodes, prepared.equations
+        self.counts = prepared.counts
         self.variables = frozenset(map(ring.symbol, sorted(names)))
         if names & (self.scope.moving - set(assumptions.laws)) and any(n.op == "expect" for n in self.nodes):
             raise Unsupported  # a mean would depend on a variable without showing it

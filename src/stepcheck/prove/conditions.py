@@ -126,10 +126,18 @@ class Conditions:
             known = signs.sign(cell.body)
             if not known & bits:
                 raise Undefined
-            if known & ~bits:
+            if not known & ~bits:
+                continue
+            around = sorted(cell.body.free & place.variables)
+            if any(_fails_at_an_end(cell.body, bits, variable) for variable in around):
+                raise Undefined
+            # An integrand may be undefined at single points, so its zeros cannot be ruled out.
+            integrated = any(variable.domain in ("interval", "line") for variable in around)
+            sure = bits | signs.ZERO if integrated else bits
+            if known & ~sure:
                 needed = True
                 indices = tuple(cell.ring.index(index.args[1]) for index in cell.indices)
-                self._learn(cell.on(indices), bits, place, indices)
+                self._learn(cell.on(indices), sure, place, indices)
         return needed
 
     def _require_matrix(self, kind: ConditionKind, subject: Expr, place: _Place) -> bool:
@@ -157,6 +165,17 @@ def outside_binders(nodes: Sequence[Expr]) -> list[Expr]:
     return [
         node for node in nodes if node.free.isdisjoint(bound) and node not in guarded and node.op != "event"
     ]
+
+
+def _fails_at_an_end(value: Poly, bits: int, variable: Atom) -> bool:
+    """Whether a requirement on each term of a sum or integral is one that cannot be met."""
+    line = value.linear(variable)
+    if line is None or variable.domain not in ("index", "interval", "line"):
+        return False
+    allowed = bits if variable.domain == "index" else bits | signs.ZERO
+    ends = variable.args if variable.domain != "line" else (-value.ring.infinity, value.ring.infinity)
+    values = [line[0] * limits.infinite(e) if limits.infinite(e) else line[0] * e + line[1] for e in ends]
+    return any(not signs.sign(end) & allowed for end in values)
 
 
 def _is_smoothed(expr: Expr, arg: Expr) -> bool:
@@ -202,7 +221,7 @@ def _requirements(expr: Expr, place: _Place) -> Iterator[tuple[ConditionKind, Ex
         yield "positive", args[0]
     elif expr.op == "fn" and expr.data == "tan":
         yield "nonzero", build.fn("cos", args[0])
-    elif expr.op in ("sum", "integral") and "const" in expr.ops and _may_diverge(expr, scope):
+    elif expr.op in ("sum", "integral") and _may_diverge(expr, scope):
         yield "converges", expr
     elif moving:
         yield from _for_derivative(expr)
@@ -223,9 +242,10 @@ def _for_derivative(expr: Expr) -> Iterator[tuple[ConditionKind, Expr]]:
 
 
 def _may_diverge(expr: Expr, scope: Scope) -> bool:
-    if not any(limits.infinite(scope.end(end)) for end in expr.args[2:]):
+    is_finite = not any(limits.infinite(scope.end(end)) for end in expr.args[2:])
+    if is_finite and expr.op == "sum":
         return False
-    atoms = [atom for cell in scope.lower(expr) for atom in cell.body.walk()]
+    atoms = [atom for cell in scope.lower(expr) for atom in cell.body.walk() if not is_finite]
     endless = any(v.domain == "line" or any(map(limits.infinite, v.args)) for a in atoms for v in a.bound)
     unknown = any(atom.kind in ("primitive", "opaque") for atom in atoms)
-    return endless or unknown or (expr.op == "sum" and scope.ring.doubtful_series)
+    return endless or unknown or scope.ring.may_diverge

@@ -41,6 +41,7 @@ def is_zero_scalar(poly: Poly, known: Sequence[Equation] = ()) -> bool:
 def _steps(state: Matrix, known: Sequence[Equation]) -> Iterator[Matrix]:
     rewritings: list[Callable[[Poly], Iterator[Poly]]] = [
         _regrouped,
+        lambda poly: _by_all_equations(poly, known),
         lambda poly: _by_equations(poly, known),
         woodbury.eliminations,
         splits.by_values,
@@ -68,6 +69,14 @@ def _regrouped(poly: Poly) -> Iterator[Poly]:
         * coefficient
         for mono, coefficient in poly.terms.items()
     )
+
+
+def _by_all_equations(poly: Poly, known: Sequence[Equation]) -> Iterator[Poly]:
+    """Use each equation in its plainest way, for when there are too many to search through."""
+    if len(known) > 2:
+        for equation in known:
+            poly = next(_by_equations(poly, [equation]), poly)
+        yield poly
 
 
 def _by_equations(poly: Poly, known: Sequence[Equation]) -> Iterator[Poly]:

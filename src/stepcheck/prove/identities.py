@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from stepcheck.expr import build
 from stepcheck.expr.tree import Expr
-from stepcheck.prove import equations, grids, written
+from stepcheck.prove import equations, grids, setting, written
 from stepcheck.prove.attempt import Attempt
 from stepcheck.prove.form import powers, signs
 from stepcheck.prove.form.poly import Atom, Poly, Unsupported
@@ -97,9 +97,14 @@ def follows(attempt: Attempt) -> bool:
     claim = attempt.claim
     if claim.premise is None:
         return False
-    old, new = _difference(attempt, *claim.premise), _difference(attempt, claim.left, claim.right)
+    new = _difference(attempt, claim.left, claim.right)
+    # An index that only the premise leaves free stands for every value.
+    scope, indices = setting.for_all_indices(
+        attempt.scope, claim.premise, attempt.counts | claim.left.free | claim.right.free
+    )
+    old = scope.lower(build.sub(*claim.premise))
     if attempt.is_zero(
-        new, [equations.private(cell, (), "substituting the earlier equation") for cell in old]
+        new, [equations.private(cell, indices, "substituting the earlier equation") for cell in old]
     ):
         return True
     return not old.is_single and any(_is_multiple(attempt, new, factor, old) for factor in _factors(attempt))

@@ -22,6 +22,7 @@ _OF_RELATION = {"<": signs.POSITIVE, "<=": signs.NONNEGATIVE, "!=": signs.NONZER
 class Setting:
     scope: Scope
     nodes: list[Expr]  # every subtree of the expressions
+    counts: frozenset[str]  # the symbols that are sizes or upper limits
     equations: list[Equation] = field(default_factory=list)  # those that are not applied all the time
 
     @property
@@ -66,16 +67,16 @@ def prepare(
                 for group in sorted(assumptions.independent, key=sorted)
             ],
         )
-    setting = Setting(scope, nodes)
+    setting = Setting(scope, nodes, counts)
     _bound_free_indices(scope, nodes, frozenset().union(*(expr.free for expr in exprs)) - counts)
     for bound in assumptions.bounds:
         if bound.data != "=":
-            inner, variables = _for_all_indices(scope, bound.args, counts)
+            inner, variables = for_all_indices(scope, bound.args, counts)
             signs.learn(
                 inner.scalar(build.sub(*bound.args[::-1])), _OF_RELATION[bound.data], frozenset(variables)
             )
     for left, right in [*_structural_equations(everything, assumptions), *stated]:
-        inner, variables = _for_all_indices(scope, (left, right), counts)
+        inner, variables = for_all_indices(scope, (left, right), counts)
         for cell in inner.lower(build.sub(left, right)):
             setting.equations += equations.adopt(cell, variables)
         scope.forget()
@@ -167,9 +168,9 @@ def _ranges(nodes: Sequence[Expr], member: Expr, place: int) -> Iterator[tuple[E
                 yield (ONE if binder.op == "stack" else binder.args[2], binder.args[-1])
 
 
-def _for_all_indices(scope: Scope, exprs: Sequence[Expr], counts: frozenset[str]) -> tuple[Scope, list[Atom]]:
-    """A scope in which each free index of the expressions stands for any integer."""
-    free = frozenset().union(*(expr.free for expr in exprs)) - counts
+def for_all_indices(scope: Scope, exprs: Sequence[Expr], fixed: frozenset[str]) -> tuple[Scope, list[Atom]]:
+    """A scope in which each free index of the expressions that is not `fixed` stands for any integer."""
+    free = frozenset().union(*(expr.free for expr in exprs)) - fixed
     plain = {node.data for node in subtrees(exprs) if node.op == "sym" and not node.args}
     names = {
         name for node in subtrees(exprs) for index in _subscripts(node) for name in _whole_symbols(index)

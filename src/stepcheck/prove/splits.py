@@ -65,7 +65,8 @@ def _tests(atom: Atom, gap: Poly) -> bool:
 
 def assuming(poly: Poly, value: Poly, bits: int) -> Poly:
     """The polynomial, simplified as far as the sign of the value allows."""
-    ring, facts = poly.ring, list(poly.ring.facts)
+    ring = poly.ring
+    facts, same_signs = list(ring.facts), dict(ring.same_signs)
 
     def decided(atom: Atom) -> Poly | None:
         if atom.kind == "abs" and (way := signs.direction(signs.sign(atom.args[0]))):
@@ -77,7 +78,7 @@ def assuming(poly: Poly, value: Poly, bits: int) -> Poly:
         signs.learn(value, bits)
         return binding.replaced(poly, frozenset(), decided)
     finally:
-        ring.facts = facts
+        ring.facts, ring.same_signs = facts, same_signs
         ring.memo.clear()
 
 

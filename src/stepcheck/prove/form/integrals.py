@@ -99,6 +99,14 @@ def _differentiated(value: Poly, orders: list[tuple[Atom, Poly, int]]) -> Poly:
     return binding.substitute(value, {parameter: actual for parameter, actual, _ in orders})
 
 
+def _may_converge(height: Poly) -> bool:
+    """The integral of x^(height - 1) near 0 needs a positive height, which a condition can then supply."""
+    bits = signs.sign(height)
+    if bits != signs.POSITIVE and bits & signs.POSITIVE:
+        height.ring.may_diverge = True
+    return bool(bits & signs.POSITIVE)
+
+
 def _gamma(x: Atom, mono: Mono) -> Poly | None:
     ring = x.ring
     if x.args != (ring.zero, ring.infinity):
@@ -117,7 +125,7 @@ def _gamma(x: Atom, mono: Mono) -> Poly | None:
     if more or speed.others or speed.logs or speed.exponent or not signs.is_nonzero(speed.order):
         return None
     height = powers.divide(shape.order + 1, speed.order)
-    if not signs.is_positive(-rate) or not signs.is_positive(height):
+    if not signs.is_positive(-rate) or not _may_converge(height):
         return None
     ring.use("the Gamma integral")
     s = ring.variable("interval", (ring.zero, ring.infinity))
@@ -138,7 +146,7 @@ def _beta(x: Atom, mono: Mono) -> Poly | None:
     sides = (left, right)
     if right.others or right.exponent or not all(is_natural(side.logs + 1) for side in sides):
         return None
-    if not all(signs.is_positive(side.order + 1) for side in sides):
+    if not all(_may_converge(side.order + 1) for side in sides):
         return None
     ring.use("the Beta integral")
     a, b = (ring.variable("interval", (ring.zero, ring.infinity)) for _ in sides)

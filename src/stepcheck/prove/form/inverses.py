@@ -19,7 +19,6 @@ from stepcheck.prove.form import (
 )
 from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsupported, plain
 
-
 if TYPE_CHECKING:
     from stepcheck.prove.form.matrices import Matrix
 

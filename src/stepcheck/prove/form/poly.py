@@ -40,7 +40,7 @@ Number: TypeAlias = "int | Fraction"
 Mono: TypeAlias = "tuple[tuple[Atom, Number], ...]"
 
 HALF = Fraction(1, 2)
-WORK_BUDGET = 400_000
+WORK_BUDGET = 200_000
 LARGEST_BITS = 20_000
 
 
@@ -185,7 +185,8 @@ class Poly:
             return Poly(ring, {mono: plain(c * other) for mono, c in self.terms.items()})
         if self is ring.one or other is ring.one:
             return other if self is ring.one else self
-        ring.spend(len(self.terms) * len(other.terms))
+        length = len(next(iter(self.terms), ())) + len(next(iter(other.terms), ()))
+        ring.spend(len(self.terms) * len(other.terms) * (1 + length // 4))
         terms: dict[Mono, Number] = {}
         wrapped = []
         for left, a in self.terms.items():
@@ -266,7 +267,8 @@ class Ring:
         self.facts: list[Fact] = []
         self.rules: list[Rule] = []  # applied to every sum as it is formed
         self.randomness: Randomness | None = None
-        self.doubtful_series = False  # whether a series was summed that may diverge
+        self.same_signs: dict[Poly, tuple[int, frozenset[Poly]]] = {}  # see `signs.learn`
+        self.may_diverge = False  # whether a series or an integral was evaluated that need not converge
         self.unread: dict[Hashable, int] = {}  # a number for each expression that is an atom as it stands
         self.techniques: dict[str, None] = {}
         self.memo: dict[Hashable, Any] = {}  # results that a new fact may change

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 from math import floor, gcd, lcm
 
 from stepcheck.prove.form import binding, indicators, labels, ranges, signs, symbols
@@ -198,6 +199,8 @@ def _magnitude(ring: Ring, coefficient: Number, factors: dict[Atom, Number], exp
         way = signs.direction(signs.of_atom(atom))
         if way > 0 or e.denominator != 1:
             parts.append(ring.monomial({atom: e * exponent}))
+        elif atom.kind == "raised" and atom.wrap:
+            parts.append(exp(_log_of(atom) * (e * exponent)))
         elif way < 0 and (e * exponent).denominator == 1:
             parts.append(power(-value_of(atom), e * exponent))
         else:
@@ -211,6 +214,10 @@ def _abs_atom(poly: Poly) -> Atom:
 
     def wrap(exponent: Number) -> Poly | None:
         even = 2 * floor(Fraction(exponent) / 2)
+        if not even and exponent >= 1 and poly in ring.same_signs:
+            way, others = ring.same_signs[poly]
+            units = [divide(absolute(value), value) for value in sorted(others, key=repr)]
+            return ring.product([poly, *units]) * ring.monomial({atom: exponent - 1}) * way
         return power(poly, even) * ring.monomial({atom: exponent - even}) if even else None
 
     atom.wrap = wrap
@@ -260,6 +267,8 @@ def raised(poly: Poly, exponent: Poly) -> Poly:
     ring = poly.ring
     if (number := exponent.number) is not None:
         return power(poly, number)
+    if poly == ring.one:
+        return poly
     coefficient, factors = factorise(poly)
     if not coefficient:
         if not signs.sign(exponent) & signs.NEGATIVE:
@@ -287,10 +296,16 @@ def _integer_power(poly: Poly, exponent: Poly) -> Poly:
     ring, result = poly.ring, power(poly, exponent.constant)
     for mono, coefficient in (exponent - exponent.constant).terms.items():
         atom = ring.atom("raised", None, (poly, ring.term(mono)))
-        if poly.number == -1:
-            square_to_one(atom)
+        if signs.is_nonzero(poly):
+            atom.wrap = partial(_odd_power, atom)
         result *= ring.monomial({atom: coefficient})
     return result
+
+
+def _odd_power(atom: Atom, exponent: Number) -> Poly | None:
+    """An even power of a base other than 0 is one of its absolute value."""
+    even = exponent - exponent % 2
+    return exp(_log_of(atom) * even) * atom.poly ** int(exponent % 2) if even else None
 
 
 def square_to_one(atom: Atom) -> None:

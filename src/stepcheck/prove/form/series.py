@@ -38,7 +38,7 @@ def _is_geometric(atom: Atom, index: Atom) -> bool:
 def _may_converge(growth: Poly) -> bool:
     gap = signs.sign(1 - powers.absolute(growth))
     if not (signs.is_positive(1 - growth) and signs.is_positive(growth + 1)) and gap != signs.POSITIVE:
-        growth.ring.doubtful_series = True
+        growth.ring.may_diverge = True
     return bool(gap & signs.POSITIVE)
 
 

@@ -191,6 +191,14 @@ def _is_multiple(poly: Poly, other: Poly) -> bool:
 
 
 def _bounded(poly: Poly, depth: int) -> int:
+    memo, key = poly.ring.memo, ("bounded", poly, depth)
+    if key not in memo:
+        memo[key] = _by_subtraction(poly, depth)
+    result: int = memo[key]
+    return result
+
+
+def _by_subtraction(poly: Poly, depth: int) -> int:
     """Show that the polynomial is not negative by taking away multiples of facts."""
     ring, best = poly.ring, _termwise(poly)
     if best & NEGATIVE:
@@ -202,7 +210,7 @@ def _bounded(poly: Poly, depth: int) -> int:
         for mono, coefficient in doubtful[:1] or poly.terms.items():
             for multiplier in _multipliers(mono, coefficient, fact):
                 rest = poly - multiplier * fact.poly
-                if len(rest.terms) <= len(poly.terms):
+                if len(rest.terms.keys() - {()}) <= len(poly.terms.keys() - {()}):
                     ring.spend(5)
                     found = plus(_bounded(rest, depth - 1), times(_termwise(multiplier), fact.sign))
                     best &= found
@@ -299,6 +307,19 @@ def _ceiling(total: Atom) -> Fact | None:
     return Fact(index.args[1] - index.args[0] + 1 - total.poly, NONNEGATIVE)
 
 
+def _tie_signs(atoms: list[Atom], way: int) -> None:
+    """The product of the atoms has this sign, so the sign of one follows from those of the others."""
+    if not atoms or any(symbols.is_integer(atom.poly) and of_atom(atom) & ZERO for atom in atoms):
+        return  # where another factor is 0, the tie holds only by continuity
+    ties, rest = atoms[0].ring.same_signs, {powers.value_of(atom) for atom in atoms}
+    for value, (their_way, theirs) in ties.items():
+        if value in rest:
+            rest, way = rest ^ theirs ^ {value}, way * their_way
+    if rest:
+        chosen = max(rest, key=lambda value: sorted(value.terms.items()))
+        ties[chosen] = (way, frozenset(rest - {chosen}))
+
+
 def learn(poly: Poly, bits: int, variables: frozenset[Atom] = frozenset()) -> None:
     """Record a fact, and what it says of the factors of the polynomial."""
     ring = poly.ring
@@ -315,6 +336,8 @@ def learn(poly: Poly, bits: int, variables: frozenset[Atom] = frozenset()) -> No
         )
         if len(unsure) == 1 and direction(others) and not bits & others & ZERO:
             found.append((powers.value_of(unsure[0]) * direction(others), bits))
+        elif direction(others) and not bits & others & ZERO and variables.isdisjoint(poly.free):
+            _tie_signs(unsure, direction(others))
     for atom in factors if not bits & ZERO else ():
         inner = atom.args[0] if atom.kind in ("base", "abs") else atom.poly
         if of_atom(atom) & ZERO:
