@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stepcheck.interpret.lexicon import is_prime, is_transpose_mark
-from stepcheck.interpret.names import head_name, is_symbol
+from stepcheck.interpret.names import head_name, is_symbol, letter_of
 from stepcheck.syntax.nodes import BLANK, Node, joined, scripted, tex
 from stepcheck.syntax.parser import takes_operand
 
@@ -57,6 +57,7 @@ _Local = Iterator[tuple[Node, Change]]
 class Surroundings:
     symbols: Sequence[Node]  # those of the whole step, each once
     indices: frozenset[str]
+    used_elsewhere: frozenset[str]  # names that the note has a use for, and that so have lost no index
     is_array: Callable[[Node], bool]
     is_unknown_function: Callable[[Node, Node], bool]
 
@@ -189,7 +190,7 @@ def _order(site: _Site, around: Surroundings) -> _Local:
 def _index(site: _Site, around: Surroundings) -> _Local:
     """The subscript that the same letter has elsewhere in the step."""
     node = site.node
-    if is_symbol(node) and site.parent.kind != "script":
+    if is_symbol(node) and site.parent.kind != "script" and (node.subscript is not BLANK or head_name(node) not in around.used_elsewhere):
         counts = any(part.text in around.indices for part in node.subscript.walk())
         others = [o.subscript for o in around.symbols if head_name(o) == head_name(node) and o.subscript is not BLANK]
         others += [o for o in around.symbols if counts and o.kind == "letter" and (o.text in around.indices or site.role == "argument")]
@@ -221,7 +222,8 @@ def _symbol(site: _Site, around: Surroundings) -> _Local:
     node = site.node
     if is_symbol(node) and site.parent.kind != "accent" and not is_transpose_mark(node):
         for other in around.symbols:
-            if tex(other) != tex(scripted(node.base, node.subscript, BLANK)) and around.is_array(other) == around.is_array(node):
+            is_alike = around.is_array(other) == around.is_array(node) or letter_of(head_name(other)) == letter_of(head_name(node))
+            if is_alike and tex(other) != tex(scripted(node.base, node.subscript, BLANK)):
                 above: tuple[str | Node, ...] = ("^{", node.superscript, "}") if node.superscript is not BLANK else ()
                 yield scripted(other.base, other.subscript, node.superscript), _replacing(node, _spelled(other), *above)
 

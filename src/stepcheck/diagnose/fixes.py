@@ -33,7 +33,8 @@ def surroundings(context: Context, nodes: tuple[Node, ...]) -> Surroundings:
         value = meaning.of(joined("seq", [head, bracket.base]))
         return value.op == "prob" or (value.op == "call" and (value.data not in defined or value.data.startswith(UNREAD)))
 
-    return Surroundings(list(symbols.values()), frozenset(context.reading.lexicon.indices), is_array, is_unknown_function)
+    elsewhere = {name for fact in context.facts if fact.statement is not context.statement for name in fact.left.free | fact.right.free}
+    return Surroundings(list(symbols.values()), frozenset(context.reading.lexicon.indices), frozenset(elsewhere), is_array, is_unknown_function)
 
 
 def fix_for(term: Term, edit: Edit, safe: bool) -> Fix:
@@ -59,7 +60,9 @@ def _description(term: Term, at: int, old: str, new: str) -> str:
     pieces = [node for node in term.node.walk() if node.end > node.start and node.start <= at <= node.end and node.kind != "blank"]
     if not old:
         trails = new[:1] in "^_"
-        host = min((n for n in pieces if (n.end if trails else n.start) == at), key=lambda n: n.end - n.start, default=term.node)
+        scripts = {part for node in pieces if node.kind == "script" for kid in node.kids[1:] for part in kid.walk()}
+        hosts = [n for n in pieces if (n.end if trails else n.start) == at and n not in scripts and (trails or n.kind == "seq" or len(pieces) == 1)]
+        host = min(hosts or [n for n in pieces if n.start == at], key=lambda n: n.end - n.start, default=term.node)
         quoted = written(term.formula, host.start, host.end)
         return f"write ${quoted}{new}$ for ${quoted}$" if trails else f"write ${new}$ before ${quoted}$"
     signed = next((node for node in pieces if node.kind == "signed" and node.start == at and old in "+-"), None)

@@ -23,7 +23,7 @@ from stepcheck.interpret.shapes import Shapes
 _PROPERTIES = frozenset(get_args(Property))
 _OF_ENTRIES = frozenset(("positive", "nonnegative", "unit_interval", "integer"))
 _TRIANGULAR = frozenset(("lower_triangular", "upper_triangular", "diagonal"))
-_NOISE_LETTERS = (r"\epsilon", r"\varepsilon")
+NOISE_LETTERS = (r"\epsilon", r"\varepsilon")
 _MOMENTS = ("expect", "cov")
 
 
@@ -73,7 +73,7 @@ def random_names(sides: Sequence[Expr], declarations: dict[str, Declaration], fa
     for mean in sorted(means, key=lambda mean: mean.size):
         inside = {name for arg in mean.args for name in _outside_means(arg)} - fixed
         hidden = inside - outside
-        likely = {name for name in hidden if letter_of(name) in _NOISE_LETTERS}
+        likely = {name for name in hidden if letter_of(name) in NOISE_LETTERS}
         if not inside & random:
             likely = likely or {name for name in hidden if is_capital(name)} or hidden or {n for n in inside if is_capital(n)}
         random |= likely | {name for name in hidden if is_capital(name) and name not in declarations}

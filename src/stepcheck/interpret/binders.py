@@ -287,6 +287,7 @@ def derivative(meaning: Meaning, body: Expr, subscript: Node) -> Expr:
 def _partial(meaning: Meaning, body: Expr, target: Expr, layout: str) -> Expr:
     if target.op == "call" and target.data.startswith("?"):
         raise Unreadable("the variable of a derivative")
+    meaning.reads("others fixed")
     if not layout:
         layout = "row" if meaning.reads("row gradient") else "transposed" if meaning.reads("column jacobian") else ""
     return raw("partial", body, target, data=layout)

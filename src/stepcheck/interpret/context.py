@@ -32,6 +32,7 @@ _USUAL_SIZES = "ndpkmNDMK"
 class Context:
     def __init__(self, reading: Reading, statement: Statement, link: int, scope: Scope | None = None) -> None:
         self.reading, self.statement, self.link = reading, statement, link
+        self.closed = reading.closed and statement.display
         self.scope = scope or reading.scopes[statement.scope]
         # A theorem is checked against the end of its proof.
         self.viewpoint = reading.note.statements[max(statement.usable_from - 1, statement.number)]
@@ -102,13 +103,21 @@ class Context:
         """The nearest rule for each name, to be substituted inside derivatives."""
         rules: dict[Expr, Rule] = {}
         for fact in self.facts:
-            for move in self.scope.moves(fact) if is_head(fact.left) and fact.statement is not self.statement else ():
+            # A model, y = Xb + e, does not make the data a function of b.
+            is_model = fact.right.op == "add" and any(self._is_noise(term) for term in fact.right.args)
+            for move in self.scope.moves(fact) if is_head(fact.left) and fact.statement is not self.statement and not is_model else ():
                 if move.rule is not None and move.settles:
                     rules.setdefault(move.rule.pattern, move.rule)
         return list(rules.values())
 
-    def settled(self, expr: Expr) -> Expr:
-        return settle(expr, self.definitions, closed=False) if not expr.ops.isdisjoint(("partial", "at")) else expr
+    def _is_noise(self, term: Expr) -> bool:
+        found = self.declarations.get(term.data) if term.op == "sym" else None
+        return term.op == "sym" and (letter_of(term.data) in assumed.NOISE_LETTERS or (found is not None and "random" in found.words))
+
+    def settled(self, expr: Expr, others_fixed: bool = False) -> Expr:
+        if expr.ops.isdisjoint(("partial", "at")):
+            return expr
+        return settle(expr, [rule for rule in self.definitions if not others_fixed or rule.pattern.op != "sym"], closed=self.closed)
 
     @cached_property
     def random(self) -> set[str]:

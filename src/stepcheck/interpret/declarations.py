@@ -177,7 +177,7 @@ def named_distribution(meaning: Meaning, node: Node) -> tuple[Distribution, tupl
 
 def _distributed(meaning: Meaning, left: Node, right: Node, remark: str) -> Iterator[Remark]:
     ours, given = chance.split(left)
-    symbols = [symbol for item in ours for symbol in subjects(meaning, item)]
+    symbols = [symbol for item in ours if not item.superscript.is_("num", "2") for symbol in subjects(meaning, item)]
     found = named_distribution(meaning, right) if not given else None
     words = {"random"} | ({"independent", "identical"} if "iid" in remark.replace(".", "") or "ind" in remark else set())
     for symbol in dict.fromkeys(symbols):

@@ -73,8 +73,8 @@ def moves_of(fact: Fact, left: Expr, right: Expr, indices: set[str]) -> Iterator
             continue
         for rule in _rules(pattern, value, indices):
             yield Move(fact.label, replace(rule, label=fact.label), fact=fact, guess=fact.guess, settles=settles)
-    if not is_head(fact.left) and not is_head(fact.right) and left.ops | right.ops <= _ALGEBRA and left.size + right.size < 60:
-        yield Move(fact.label, assume=_constraint(left, right), touches=left.free | right.free, fact=fact, settles=True)
+    if not is_head(fact.left) and not is_head(fact.right) and left.ops | right.ops <= _ALGEBRA and left.size + right.size < 40:
+        yield Move(fact.label, assume=_constraint(left, right), touches=(left.free | right.free) - indices, fact=fact, settles=True)
 
 
 def _rules(pattern: Expr, value: Expr, indices: set[str]) -> Iterator[Rule]:

@@ -111,7 +111,7 @@ class Lexicon:
             self.applied.add(key)
             self.distributions.setdefault(key, following.base)
             self.variables.update(head_name(item) for item in inside.items if is_symbol(item))
-        elif (is_powered or not is_bracket(following, "(", "[")) and (in_use or key not in _USUAL_FUNCTIONS):
+        elif (is_powered or not is_bracket(following, "(", "[")) and in_use:
             self.alone.add(key)
 
     def _learn_limits(self, operator: Node) -> None:

@@ -13,7 +13,7 @@ from stepcheck.interpret.ellipses import DOTS, run_in
 from stepcheck.interpret.factors import Factors
 from stepcheck.interpret.lexicon import Lexicon, is_prime, is_transpose_mark
 from stepcheck.interpret.names import is_symbol, subscript_items
-from stepcheck.interpret.raw import CONSTANT, UNREAD, plus, raw, reciprocal, times
+from stepcheck.interpret.raw import CONSTANT, ONES, UNREAD, plus, raw, reciprocal, times
 from stepcheck.interpret.symbols import Symbol, read_symbol
 from stepcheck.syntax.nodes import BLANK, Node, Unreadable, tex
 
@@ -32,6 +32,7 @@ READINGS = {
     "bits": "logarithms are read to base 2",
     "row gradient": "gradients are read in numerator layout",
     "column jacobian": "Jacobians are read in denominator layout",
+    "others fixed": "a derivative is read as holding the other symbols fixed",
     "dot products": "two vectors side by side are read as their dot product",
 }
 _COMPARISONS = {"=": ("=", 1), "!=": ("!=", 1), "<": ("<", 1), "<=": ("<=", 1), ">": ("<", -1), ">=": ("<=", -1)}
@@ -63,7 +64,9 @@ class Meaning:
         return expr
 
     def unread(self, node: Node) -> Expr:
-        symbols = [sym(s.name, indices=s.indices) for s in (read_symbol(self, n) for n in node.walk() if is_symbol(n))]
+        inner = {part.kids[0] for part in node.walk() if part.kind in ("script", "accent")}
+        found = (read_symbol(self, part) for part in node.walk() if is_symbol(part) and part not in inner)
+        symbols = [sym(symbol.name, indices=symbol.indices) for symbol in found]
         return build.call(UNREAD + tex(node), list(dict.fromkeys(symbols)))
 
     def symbol(self, node: Node) -> Expr:
@@ -109,7 +112,7 @@ def _unknown(meaning: Meaning, node: Node) -> Expr:
 
 
 def _number(meaning: Meaning, node: Node) -> Expr:
-    return raw("filled", data=1) if (node.text, node.font) == ("1", "bold") else num(Fraction(node.text))
+    return ONES if (node.text, node.font) == ("1", "bold") else num(Fraction(node.text))
 
 
 def _sign(meaning: Meaning, node: Node) -> Expr:

@@ -9,7 +9,7 @@ from stepcheck.syntax.nodes import BLANK, Node, tex
 from stepcheck.syntax.spellings import OPERATOR_NAMES
 
 _DECORATION = re.compile(r"\\(?:mathbf|boldsymbol|hat|bar|tilde|dot|ddot|check|breve|underline|mathring)\{")
-_BOLD = re.compile(r"\\(?:mathbf|boldsymbol)\{(\\?[A-Za-z]+)\}")
+_BOLD = re.compile(r"\\(?:mathbf|boldsymbol)\{(\\?[A-Za-z1]+)\}")
 
 
 def is_symbol(node: Node) -> bool:

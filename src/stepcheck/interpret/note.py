@@ -181,6 +181,7 @@ class Note:
         spent = len(lead) if lead != self._lead.lower() and "below" not in lead and "following" not in lead else spent
         cues = [cue for cue in _CUES.finditer(lead) if cue.lastgroup != "premise" or cue.start() > spent]
         explanation = [found.start() for found in re.finditer(words.EXPLAINS, lead) if found[0] != "as" or not chain.formula.display]
-        opens_with_it = bool(explanation) and len(lead[: explanation[0]].strip(" ,，")) < 12
+        is_afterthought = not chain.formula.display or (explanation and explanation[-1] > spent) or lead.lstrip().startswith(("where", "其中"))
+        opens_with_it = bool(explanation and is_afterthought) and len(lead[: explanation[0]].strip(" ,，")) < 12
         explains = opens_with_it and not any(cue.lastgroup == "derived" and cue.start() > explanation[0] for cue in cues[-1:] if chain.formula.display)
         return "premise" if explains else (cues[-1].lastgroup or "") if cues else "", explains

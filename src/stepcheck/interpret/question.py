@@ -63,7 +63,7 @@ class Question:
         shapes = self.context.scope.shapes
         shapes.dot_products = "dot products" in self.readings
         try:
-            return [self.context.settled(side) for side in shapes.typed(*sides)]
+            return [self.context.settled(side, "others fixed" in self.readings) for side in shapes.typed(*sides)]
         finally:
             shapes.dot_products = False
 

@@ -32,7 +32,9 @@ class Said:
 
 
 class Reading:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, closed: bool = False) -> None:
+        """With `closed`, each displayed relation is a claim and the document is all there is to know."""
+        self.closed = closed
         self.note = Note(document)
         self.lexicon = Lexicon((statement.chain for statement in self.note.statements), self.note.prose)
         self.meaning = Meaning(self.lexicon)

@@ -74,8 +74,10 @@ class Scope:
         return shapes
 
     def alone(self, sides: tuple[Expr, ...]) -> Scope:
-        """The shapes that these sides would have if nothing but this stretch's declarations were known."""
-        return Scope(self.meaning, [sides], self.declarations)
+        """The shapes that these sides would have if only what this stretch declares and defines were known."""
+        names = frozenset().union(*(side.free for side in sides))
+        definitions = [run[:2] for run in self.equations if len(run) > 1 and run[0].op == "sym" and run[0].data in names]
+        return Scope(self.meaning, [*definitions, sides], self.declarations)
 
     def moves(self, fact: Fact) -> list[Move]:
         if fact not in self._moves:

@@ -10,7 +10,7 @@ from stepcheck.expr.tree import ONE, Expr, ShapeError
 from stepcheck.interpret.binders import UNSTATED_LIMIT
 from stepcheck.interpret.kinds import COLUMN, MATRIX, ROW, SCALAR, is_identity, key_of
 from stepcheck.interpret.names import is_bold, letter_of, with_bold, without_bold
-from stepcheck.interpret.raw import is_plain
+from stepcheck.interpret.raw import ONES, is_plain
 from stepcheck.interpret.sizes import UNNAMED, Matcher, Size
 from stepcheck.interpret.slots import RULES, UNIT, Slot, fixed
 
@@ -60,7 +60,7 @@ class Shapes:
 
     def _is_rigid(self, expr: Expr) -> bool:
         """Whether no part of it takes its size from the surroundings."""
-        return "filled" not in expr.ops and not (self.has_arrays and any(map(is_identity, expr.free)))
+        return not (self.has_arrays and any(map(is_identity, expr.free)))
 
     def size(self, expr: Expr) -> Size:
         if is_plain(expr) and expr.data.startswith(UNSTATED_LIMIT):
@@ -129,6 +129,8 @@ class Shapes:
 
         def make() -> Expr:
             values, shape = [a.make() for a in arguments], (rows.settled(), columns.settled())
+            if expr is ONES:
+                return build.filled(1, shape)
             return build.sym(expr.data, shape, values) if expr.op == "sym" else build.call(expr.data, values, shape)
 
         return Slot(rows, columns, make)

@@ -210,7 +210,7 @@ def _diag(shapes: Shapes, expr: Expr) -> Slot:
 
 
 def _filled(shapes: Shapes, expr: Expr) -> Slot:
-    rows, columns = [*map(shapes.size, expr.args), *(Size(), UNIT)[len(expr.args) :]]
+    rows, columns = [*map(shapes.size, expr.args), *(UNIT, UNIT)[len(expr.args) :]]
     return Slot(rows, columns, lambda: build.filled(1, (rows.settled(), columns.settled())))
 
 

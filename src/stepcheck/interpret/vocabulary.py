@@ -83,7 +83,7 @@ CUES = {
     "goal": r"(show|prove|verify|check|establish|demonstrate) that|to (show|prove)|\bclaim|求证|需要?证明?|要证|欲证",
     "premise": r"\b(let|define[sd]?|defining|definition|denote[sd]?|write|put|set|setting|suppose|assum\w+|consider|take|choose"
     r"|choosing|such that|satisf\w+|for which|subject to|constraints?|if|when|whenever|hypothesis|model|condition|update"
-    r"|solutions? of|solves|equations?|that is|i\.e\.|commutes?|call|abbreviate|substitut\w+|introduc\w+|require\w*|want|need)\b"
+    r"|solutions? of|solves|equations?|that is|i\.e\.|call|abbreviate|substitut\w+|introduc\w+|require\w*|want|need)\b"
     r"|设|令|记|定义|假[设定]|满足|若|如果|约束|考虑|当|使得",
     "derived": r"\b(then|thus|therefore|hence|so|gives?|giving|yields?|yielding|becomes?|obtains?|gets?|have|follows?|find"
     r"|simplif\w+|reduces?|reads?|implies|leads?|arrive|equivalent\w*|rewrit\w+|expand\w*|solv(e|ing)|rearrang\w+"

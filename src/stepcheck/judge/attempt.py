@@ -18,6 +18,7 @@ class Attempt:
         """The facts that the `excluded` statements give are not used."""
         self.bench, self.question, self.excluded = bench, question, excluded
         self.failures: list[World] = []
+        self.skipped: list[World] = []
         self.start: World | None = None
         self.clash: ShapeError | None = None
         self._tried = 0
@@ -43,11 +44,20 @@ class Attempt:
             return
         for world in islice(self._search.worlds, max(budget - self._tried, 0)):
             self._tried += 1
+            if self._is_hopeless(world):
+                self.skipped.append(world)
+                continue
             holds = self.bench.screen(world)
             if holds:
                 yield self._search.trimmed(world)
             elif holds is False:
                 self.failures.append(world)
+
+    def _is_hopeless(self, world: World) -> bool:
+        """Each side depends on something that the other lacks, and nothing is assumed that could tie them."""
+        is_tied = any(move.assume for move in world.moves) or world.assumptions.laws or world.assumptions.values
+        is_start = not world.moves and world.claim.premise is None
+        return world.claim.kind in ("equal", "follows") and not is_start and self.bench.mismatch(world)[0] > bool(is_tied or not world.moves)
 
     def holds_with(self, moves: Sequence[Move]) -> bool:
         return self.start is not None and bool(self.bench.screen(self.bench.replayed(self.start, moves)))

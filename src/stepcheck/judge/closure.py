@@ -2,75 +2,94 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
+from stepcheck.expr.tree import Expr
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import Fact, is_head
 from stepcheck.interpret.names import head_name, is_symbol, letter_of
 from stepcheck.interpret.note import Statement
-from stepcheck.interpret.raw import UNREAD
+from stepcheck.interpret.raw import ONES, UNREAD
 from stepcheck.interpret.sizes import UNNAMED
 from stepcheck.judge.attempt import Attempt
 from stepcheck.judge.search import World
 
+VerdictOn: TypeAlias = Callable[[Statement, int], str]
+
 _MARKS = (r"\hat", r"\bar", r"\tilde", r"\dot", "*", r"\mathrm")  # they tie a symbol to another without a word
 _TIES = frozenset(("tied", "unknown law"))
+_UNREAD_SIGNS = frozenset(("approx", "subset", "to", "gets", "prec"))
 
 
-def _undeclared(context: Context, names: frozenset[str]) -> set[str]:
+def undeclared(context: Context, names: frozenset[str]) -> set[str]:
     declared, shapes = context.local_declarations, context.scope.shapes
     sizes = {name for found in declared.values() for size in found.size or () for name in size.free}
     limits = {head_name(node) for node in context.reading.lexicon.upper_limits.values() if is_symbol(node)}
-    defined = {fact.left.data for fact in context.facts if fact.left.op == "sym"}
-    known = sizes | limits | defined | context.reading.lexicon.indices | {"I", r"\mathbf{I}", "I_{#}"}
+    defined: set[str] = set()
+    for fact in context.facts:
+        defined |= {fact.left.data, *(fact.right.free if "stack" in fact.right.ops else ())} if fact.left.op == "sym" else set()
+    known = sizes | limits | defined | context.reading.lexicon.indices | {"I", r"\mathbf{I}", "I_{#}", ONES.data}
     return {name for name in names - known if not name.startswith(UNNAMED) and name not in declared and shapes.parent(name) not in declared}
 
 
-def is_declared(context: Context, names: frozenset[str]) -> bool:
-    return not _undeclared(context, names)
-
-
-def is_closed(attempt: Attempt, world: World, held: Mapping[tuple[Statement, int], bool]) -> bool:
+def is_closed(attempt: Attempt, world: World, verdict_on: VerdictOn) -> bool:
     """`world` has every definition substituted and every constraint assumed."""
-    context = attempt.question.context
+    context, claim = attempt.question.context, world.claim
     declared = context.local_declarations
-    parts = [part for side in world.claim.parts for part in side.walk()]
-    names = frozenset().union(*(side.free for side in world.claim.parts))
-    counters = {name for part in parts if part.op == "sym" for index in part.args for name in index.free}
-    sides = [attempt.bench.depends_on(world, *group) for group in ((world.claim.left,), (world.claim.right,)) if world.claim.premise is None]
-    if context.says(words.OUTSIDE) or _undeclared(context, names) - counters - (sides[0] & sides[1] if sides else set()):
-        return False
-    if any(part.op == "event" and part.data in ("<", "<=", "=", "!=", "value") for part in parts):
+    parts = [part for side in claim.parts for part in side.walk()]
+    names = frozenset().union(*(side.free for side in claim.parts))
+    if context.says(words.OUTSIDE) or any(_is_opaque(context, part) for part in parts) or _mixes_notations(parts):
         return False
     if any(declared[name].words & _TIES for name in names if name in declared) or any(mark in name for name in names for mark in _MARKS):
         return False
-    if any(part.op == "call" and (part.data.startswith(UNREAD) or not _is_generic(context, part.data)) for part in parts):
+    if any(move.rule is not None and move.rule.pattern.op == "sym" and not move.rule.replacement.free and move.rule.pattern.is_scalar for move in world.moves):
         return False
-    return not _is_mentioned_in_unread(context, names) and not any(_is_left_aside(attempt, world, fact, names, held) for fact in context.facts)
+    counters = {name for part in parts if part.op == "sym" for index in part.args for name in index.free}
+    loose = undeclared(context, names) - counters
+    if claim.premise is None and not loose <= attempt.bench.depends_on(world, claim.left) & attempt.bench.depends_on(world, claim.right):
+        return False
+    for statement in _others(context):
+        letters = {token.text for token in statement.chain.formula.tokens}
+        is_unread = any(term.error for term in statement.chain.terms) or any(sign.text in _UNREAD_SIGNS for sign in statement.chain.relations)
+        is_unsettled = is_unread or any(verdict_on(statement, link) == "open" for link in range(len(statement.chain.relations)))
+        doubtful = names - counters if is_unsettled else loose if statement not in attempt.excluded else set()
+        if letters & set(map(letter_of, doubtful)) and not any(move.fact and move.fact.statement is statement for move in world.moves):
+            return False
+    return not any(_is_left_aside(attempt, world, fact, names, verdict_on) for fact in context.facts)
 
 
-def _is_generic(context: Context, function: str) -> bool:
-    found = context.local_declarations.get(function)
-    return found is not None and bool(found.words & {"function", "distribution"}) and not found.words & _TIES
-
-
-def _is_mentioned_in_unread(context: Context, names: frozenset[str]) -> bool:
-    letters, here = {letter_of(name) for name in names}, context.statement
+def _others(context: Context) -> Iterator[Statement]:
+    here = context.statement
     for statement in context.reading.note.statements:
-        if statement.scope == here.scope and statement.sentence.start <= here.number and statement.chain.relations:
-            signs = {sign.text for sign in statement.chain.relations}
-            is_unread = any(term.error for term in statement.chain.terms) or signs & {"approx", "subset", "to", "gets", "prec"}
-            if is_unread and letters & {token.text for token in statement.chain.formula.tokens}:
-                return True
-    return False
+        if statement.scope == here.scope and statement.sentence.start <= here.number and statement.chain.relations and statement is not here:
+            yield statement
 
 
-def _is_left_aside(attempt: Attempt, world: World, fact: Fact, names: frozenset[str], held: Mapping[tuple[Statement, int], bool]) -> bool:
+def _is_opaque(context: Context, part: Expr) -> bool:
+    if part.op == "event":
+        return part.data in ("<", "<=", "=", "!=", "value") or part.args[0].op != "sym"
+    if part.op == "over":
+        return part.data[0] not in ("sum", "integral") or part.data[1] != letter_of(part.args[0].data).lower()
+    if part.op != "call":
+        return False
+    found = context.local_declarations.get(part.data)
+    is_generic = found is not None and bool(found.words & {"function", "distribution"}) and not found.words & _TIES
+    return part.data.startswith(UNREAD) or not is_generic
+
+
+def _mixes_notations(parts: list[Expr]) -> bool:
+    """A mean, a density and an integral of one variable are related in ways that we may have missed."""
+    ops, measures = {part.op for part in parts}, {part.data for part in parts if part.op == "expect"}
+    return len(measures) > 1 or (bool(measures) and bool(ops & {"prob", "over", "integral"})) or {"over", "integral"} <= ops
+
+
+def _is_left_aside(attempt: Attempt, world: World, fact: Fact, names: frozenset[str], verdict_on: VerdictOn) -> bool:
     source, here = fact.statement, attempt.question.context.statement
     if source is here or source in attempt.excluded or any(move.fact is fact for move in world.moves):
         return False
-    if source is not None and all(held.get((source, link)) for link in range(fact.link + 1)):
+    if source is not None and all(verdict_on(source, link) in ("proved", "tested") for link in range(fact.link + 1)):
         return False
     if is_head(fact.left) and fact.left.op != "prob":
         subject = next(part.data for part in fact.left.walk() if part.op in ("sym", "call"))

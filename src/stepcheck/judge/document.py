@@ -18,7 +18,7 @@ _EXCERPT_LINES = 6
 
 def check_document(document: Document, closed: bool = False) -> list[Step]:
     """With `closed`, each displayed relation is a claim and the document is all there is to know."""
-    reading, bench = Reading(document), Bench()
+    reading, bench = Reading(document, closed), Bench()
     record: dict[tuple[Statement, int], Judged] = {}
     places: dict[tuple[Statement, int], Place] = {}
     blame: dict[Statement, Place] = {}  # the mistake that a statement's result rests on
@@ -37,7 +37,7 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
             if reading.note.is_skipped(chain.formula, first.start):
                 judged = Judged(verdict.given("skipped, as a comment asks"))
             else:
-                judged = StepJudge(bench, context, record, closed and statement.display).judge()
+                judged = StepJudge(bench, context, record).judge()
             record[statement, link] = judged
             earlier = next((blame[source] for source in (statement, *judged.sources) if source in blame), None)
             if earlier is not None or judged.finding.verdict == "refuted":

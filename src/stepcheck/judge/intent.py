@@ -9,10 +9,12 @@ from stepcheck.expr.settle import HIDDEN_DERIVATIVE
 from stepcheck.expr.tree import Expr
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
-from stepcheck.interpret.facts import is_head, is_quantity
+from stepcheck.interpret.facts import is_head, is_name, is_quantity
+from stepcheck.interpret.question import Question
 from stepcheck.interpret.raw import UNREAD
 from stepcheck.judge import verdict
 from stepcheck.judge.attempt import Attempt
+from stepcheck.judge.search import World
 from stepcheck.results import Finding
 
 _DEFINITION = "a definition or a stated value"
@@ -55,6 +57,42 @@ def as_definition(context: Context) -> Finding | None:
     return None
 
 
+def is_claim(question: Question) -> bool:
+    """Whether the author can be held to it."""
+    context = question.context
+    statement, (left, right) = context.statement, question.raw_sides()
+    has_decimals = any("." in part.text for node in question.nodes for part in node.walk() if part.kind == "num")
+    if has_decimals or context.says(words.APPROXIMATE) or statement.chain.link == "if":
+        return False
+    if not opens_chain(context):
+        is_value = right.op == "num" and (is_quantity(left) or (right is ZERO and sets_to_zero(context)))
+        return not is_value and not (is_name(left) and is_name(right)) and (statement.display or statement.role != "premise")
+    if (premise := question.premise) is not None:
+        is_listed = premise.chain.formula is statement.chain.formula and statement.chain.link == "row"
+        is_parallel = is_name(left) and is_name(context.reading.sides(premise)[0] or left) and not right.free
+        return not is_parallel and (statement.role == "derived" or (is_listed and (statement.role != "premise" or not is_name(left))))
+    if is_name(left):
+        return statement.role in ("derived", "goal") or (statement.role == "" and len(statement.chain.relations) > 1)
+    is_shown = statement.display or len(statement.chain.relations) > 1
+    return is_shown and right is not ZERO and (statement.role != "premise" or is_computed(left))
+
+
+def is_for_all_values(attempt: Attempt, complete: World) -> bool:
+    """Whether, with no edit to speak for it, it can only be meant as an identity."""
+    context, unmatched = attempt.question.context, attempt.bench.mismatch(complete)[0]
+    left, right = attempt.question.raw_sides()
+    if not context.statement.display or context.statement.chain.link in ("and", "where"):
+        return False
+    if attempt.question.premise is not None or not opens_chain(context):
+        return not unmatched
+    if unmatched or leads_list(context) or is_name(left):
+        return False
+    is_arithmetic = left.ops | right.ops <= {"sym", "num", "add", "mul", "pow"} and complete.claim.left.is_scalar
+    is_stated_for_all = context.statement.role == "derived" or context.says(words.FOR_ALL)
+    is_intricate = not is_arithmetic and left.size + right.size >= 12
+    return is_computed(left) or complete.claim.kind != "equal" or is_stated_for_all or is_intricate
+
+
 def opens_chain(context: Context) -> bool:
     return context.link == 0 and context.statement.head is context.statement.chain.terms[0]
 
@@ -87,7 +125,7 @@ def why_open(context: Context, attempts: Sequence[Attempt]) -> Finding:
         return verdict.undecided(f"the notation ${unread[0].removeprefix(UNREAD)}$ is not understood")
     if not first.failures:
         return verdict.undecided("no data was found on which both sides are defined; state the range of each symbol")
-    claim = min(first.failures, key=first.bench.mismatch).claim
+    claim = min(first.failures + first.skipped, key=first.bench.mismatch).claim
     left, right = first.bench.atoms(claim.left), first.bench.atoms(claim.right)
     calls = {part.data for side in claim.parts for part in side.walk() if part.op == "call"}
     loose = sorted((left ^ right) & (claim.left.free | claim.right.free | calls), key=lambda name: (name in left, name))

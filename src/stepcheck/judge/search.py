@@ -50,7 +50,8 @@ class Bench:
         """None if the move does not apply."""
         claim, assumptions = world.claim, world.assumptions
         if move.assume is not None:
-            if move in world.moves or all(move.touches.isdisjoint(part.free) for part in claim.parts):
+            absent = move.touches.difference(*(part.free for part in claim.parts))
+            if move in world.moves or len(absent) >= min(len(move.touches), 2):
                 return None
             if (move, assumptions) not in self._assumed:
                 self._assumed[move, assumptions] = move.assume(assumptions)
@@ -128,10 +129,13 @@ class Search:
         ranks = {move: rank for rank, move in enumerate(moves)}
         seen = {(world.claim, world.assumptions)}
         pending: list[tuple[float, int, World]] = []
-        children = [self.bench.saturated(world, moves, constraints) for constraints in (False, True)]
+        children = [self.bench.saturated(world, moves, constraints=False)]
         first = set(map(id, children))
         while True:
-            children += filter(None, (self.bench.moved(world, move) for move in moves if move not in world.moves[-1:]))
+            # Solving a constraint is slow, so it is the last move, and only guesses are assumed in pairs.
+            is_final = any(move.assume and not move.guess for move in world.moves)
+            usable = (move for move in moves if move not in world.moves[-1:] and not is_final)
+            children += filter(None, (self.bench.moved(world, move) for move in usable))
             for child in children:
                 if (child.claim, child.assumptions) not in seen:
                     seen.add((child.claim, child.assumptions))

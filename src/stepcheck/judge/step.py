@@ -22,6 +22,7 @@ from stepcheck.judge.search import Bench, World
 from stepcheck.results import Finding
 
 _BUDGET, _FOLLOWS_BUDGET, _OTHER_READING_BUDGET, _DEFINITION_BUDGET = 20, 6, 4, 6
+_TYPING_READINGS = frozenset(("dot products", "others fixed"))  # they leave the raw meaning as it is
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Judged:
 
 
 class StepJudge:
-    def __init__(self, bench: Bench, context: Context, record: Mapping[tuple[Statement, int], Judged], closed: bool) -> None:
-        self.bench, self.context, self.record, self.closed = bench, context, record, closed
+    def __init__(self, bench: Bench, context: Context, record: Mapping[tuple[Statement, int], Judged]) -> None:
+        self.bench, self.context, self.record, self.closed = bench, context, record, context.closed
         self.statement, self.link = context.statement, context.link
         self.terms = self.statement.chain.terms[self.link : self.link + 2]
         self.previous = record.get((self.statement, self.link - 1))
@@ -61,11 +62,14 @@ class StepJudge:
         definition = None if self.closed else intent.as_definition(self.context)
         for judged in self._confirmations(questions, definition is not None):
             return judged
-        decided = {key: judged.holds for key, judged in self.record.items()}
-        refutation = Refutation(self.bench, self.context, self.attempts, decided, self.closed)
+        refutation = Refutation(self.bench, self.context, self.attempts, self._verdict_on)
         if (found := refutation.find(self.conflict)) is not None:
             return Judged(*found)
         return Judged(definition or self.obstacle or intent.why_open(self.context, self.attempts))
+
+    def _verdict_on(self, statement: Statement, link: int) -> str:
+        judged = self.record.get((statement, link))
+        return judged.finding.verdict if judged else ""
 
     def _confirmations(self, questions: list[Question], is_definition: bool) -> Iterator[Judged]:
         budget = _DEFINITION_BUDGET if is_definition else _BUDGET
@@ -80,6 +84,8 @@ class StepJudge:
         for question in questions if not is_hopeless else ():
             for other in self._other_readings(question):
                 attempt = Attempt(self.bench, other, self._own_list(other))
+                if attempt.start is not None and any(a.start and a.start.claim == attempt.start.claim for a in self.attempts):
+                    continue
                 for judged in self._confirmed(attempt, _OTHER_READING_BUDGET):
                     if other.readings[0] == question.readings[0] or self._previous_allows(other.readings[0]):
                         yield judged
@@ -130,11 +136,11 @@ class StepJudge:
         doubts = [set(reading.doubts.get(node, ())) for node in question.nodes]
         if self.attempts[0].clash is not None or (question.premise and self.attempts[-1].clash is not None):
             doubts = [found | {"dot products"} for found in doubts]
-        seen = {(*question.raw_sides(), "dot products" in question.readings)}
+        seen = {(*question.raw_sides(), _TYPING_READINGS.intersection(question.readings))}
         for way in ("", *(way for way in READINGS if way in doubts[0] | doubts[1])):
             for readings in ((way, way), (way, ""), (question.readings[0], way)):
                 other = replace(question, readings=readings)
-                if (key := (*other.raw_sides(), "dot products" in readings)) not in seen:
+                if (key := (*other.raw_sides(), _TYPING_READINGS.intersection(readings))) not in seen:
                     seen.add(key)
                     yield other
         if context.scope.shapes.has_arrays and question.premise is None:

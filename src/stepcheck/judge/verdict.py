@@ -88,11 +88,11 @@ def agrees(bench: Bench, world: World) -> bool:
 
 
 def refute(bench: Bench, world: World, cause: str = "", fixes: Sequence[Fix] = (), always: bool = False) -> Finding | None:
-    """None unless a counterexample is confirmed. With `always`, the claim must fail on every sample."""
+    """None unless a counterexample is confirmed. With `always`, it must not need a negative value."""
     claim, sampler = pose(world.claim), bench.sampler(world.assumptions)
     outcome = sampler.cross_check(claim)
     # An equation may pick one root of the one before it.
-    if not isinstance(outcome, Disagreement) or (outcome.held and (always or claim.premise is not None)):
+    if not isinstance(outcome, Disagreement) or (always and outcome.only_negative) or (outcome.held and claim.premise is not None):
         return None
     return Finding(
         "refuted",

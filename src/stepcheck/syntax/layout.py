@@ -196,7 +196,7 @@ def _add_line(line: list[Lexeme], drafts: list[_Draft]) -> None:
             current = target
         elif current and separator and not listed and _extends(current.lexemes, separator, segment):
             current.lexemes += [separator] * is_comma + segment
-        elif not _has_relation(segment) and follows is not None and follows.text == ",":
+        elif not _has_relation(segment) and follows is not None and (follows.text == "," or follows.text == ";" and any(x.text == "|" for x in listed + segment)):
             listed += [*segment, follows]
             continue
         elif _has_relation(segment) or current is None:
@@ -234,7 +234,7 @@ def _segments(line: list[Lexeme]) -> list[tuple[Lexeme | None, list[Lexeme]]]:
         before, after = line[max(index - 1, 0)], line[min(index + 1, len(line) - 1)]
         current = segments[-1][1]
         if lexeme.text == "&" and not environments:
-            is_column = not depth and "relation" not in (before.kind, after.kind) and _has_relation(current)
+            is_column = not depth and "relation" not in (before.kind, after.kind) and _has_relation(current) and _OPERATORS.isdisjoint((before.text, after.text))
             if is_column:
                 segments.append((lexeme, []))
         elif not depth and _separates(lexeme, before, after):
