@@ -148,7 +148,7 @@ def _theorem(stream: Stream, macros: Macros) -> None:
     title = template(stream.argument())
     stream.optional()
     macros[f"\\begin{{{name}}}"] = Macro((ORIGINAL + "\\titled", "{", *title, "}"))
-    macros[f"\\end{{{name}}}"] = Macro((ORIGINAL + "\\titled", "{", "}", "\\relax"))
+    macros[f"\\end{{{name}}}"] = Macro((ORIGINAL + "\\titled", "{", "}"))
 
 
 def from_text(body: str, count: int = 0, default: str | None = None) -> Macro:

@@ -15,6 +15,7 @@ from stepcheck.read.limits import ReadError
 
 # A short note has too few letters to tell among all encodings, so only the common ones compete.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+OUTSIDE = "it lies outside the project; put a stepcheck.toml in a folder that holds both files"
 _TOP_MARKS = ("stepcheck.toml", ".git", ".hg")
 _WEAKER_MARKS = ("pyproject.toml", "_quarto.yml", "_config.yml", "myst.yml", "LICENSE", "LICENSE.md")
 
@@ -94,7 +95,9 @@ class Project:
         self._edited = edited or {}
 
     def holds(self, path: Path) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(self.root)
+        return "\0" not in str(path) and (os.path.realpath(path) + os.sep).startswith(
+            os.path.join(self.root, "")
+        )
 
     def folders_above(self, path: Path) -> Iterator[Path]:
         """From the file's own folder up to the root, spelled relative if `path` is."""
@@ -106,12 +109,11 @@ class Project:
             folder = Path(os.path.normpath(folder / ".."))
 
     def has(self, path: Path) -> bool:
-        if os.path.isfile(path):
-            if str(path) not in self.seen:
-                self.seen[str(path)] = fingerprint(path)
-            return True
-        self.seen[str(path)] = fingerprint(path)
-        return False
+        if not self.holds(path):
+            return False
+        if str(path) not in self.seen:
+            self.seen[str(path)] = fingerprint(path)
+        return os.path.isfile(path)
 
     def tex_files(self, folder: Path) -> list[Path]:
         self.seen[str(folder)] = fingerprint(folder)
@@ -119,10 +121,18 @@ class Project:
 
     def load(self, path: Path) -> Source:
         if not self.holds(path):
-            raise ReadError(
-                "it lies outside the project; put a stepcheck.toml in a folder that holds both files"
-            )
+            raise ReadError(OUTSIDE)
         self.seen[str(path)] = ""
         data = self._edited.get(os.path.realpath(path)) or read_bytes(path)
         self.seen[str(path)] = _digest(data)
         return Source(str(path), with_line_feeds(decode(data)[0]) if data else "")
+
+
+class NoFiles(Project):
+    """The surroundings of a text that is not a file."""
+
+    def __init__(self) -> None:
+        super().__init__(Path())
+
+    def holds(self, path: Path) -> bool:
+        return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -37,7 +38,15 @@ class Scope:
 
     def define(self, tex: str) -> None:
         """Take the definitions in `tex`, and ignore the rest."""
-        Expander(lex(tex), self).rest()
+        expander = Expander(lex(tex), self)
+        while expander.waiting:
+            with suppress(ReadError):  # a macro that runs away is reported where a note uses it
+                expander.next()
+
+    def spend(self, tokens: int) -> None:
+        self.allowance -= tokens
+        if tokens and self.allowance < 0:
+            raise ReadError(f"the note expands to more than {limits.NOTE_MACRO_TOKENS:,} tokens")
 
     def use_package(self, name: str) -> None:
         self.define(packages.ON_REQUEST.get(name, ""))
@@ -108,18 +117,15 @@ class Expander(Stream):
 
     def _charge(self, count: int) -> None:
         self._produced += count
-        self.scope.allowance -= count
-        if self.scope.allowance < 0:
-            reason = f"the note's macros expand to more than {limits.NOTE_MACRO_TOKENS:,} tokens"
-        elif self._produced > limits.MACRO_TOKENS:
-            reason = (
-                f"{self._use.text} expands to more than {limits.MACRO_TOKENS:,} tokens; does it use itself?"
-            )
-        else:
-            return
-        del self.waiting[self._below_use :]
-        self._use = self._use._replace(start=-1)
-        raise ReadError(reason)
+        try:
+            self.scope.spend(count)
+            if self._produced > limits.MACRO_TOKENS:
+                limit = f"{limits.MACRO_TOKENS:,} tokens"
+                raise ReadError(f"{self._use.text} expands to more than {limit}; does it use itself?")
+        except ReadError:
+            del self.waiting[self._below_use :]
+            self._use = self._use._replace(start=-1)
+            raise
 
     def _argument(self, parameter: Parameter) -> list[Token]:
         opening, closing, default = parameter
@@ -171,10 +177,10 @@ class Expander(Stream):
             if macro is not None and not macro.parameters:
                 opening, closing = (Token(brace, token.start, token.end, False) for brace in "{}")
                 self.waiting[at : at + 1] = [closing, token, opening]
-            depth = token.text == "{"
+            depth = int(token.text == "{")
             while depth and at > 0:
                 at -= 1
-                depth += (self.waiting[at].text == "{") - (self.waiting[at].text == "}")  # type: ignore[assignment]
+                depth += (self.waiting[at].text == "{") - (self.waiting[at].text == "}")
             at -= 1
 
     def _only(self) -> None:

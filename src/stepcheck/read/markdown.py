@@ -100,7 +100,6 @@ class MarkdownReader:
         self.source, self.scope, self.pieces = source, scope, pieces
         self.text = source.text
         self.at, self.end = start, len(self.text) if end is None else end
-        self.comments: list[tuple[int, int]] = []  # where the text of each comment starts and ends
         self._blocks: list[tuple[str, bool]] = []  # the fence of each open block, and whether it has a title
         self._search_from = start
         self._looked_until = start  # for pasted formulas
@@ -137,18 +136,12 @@ class MarkdownReader:
 
     def formula(self, start: int, end: int, display: bool, label: str = "") -> None:
         latex = self.text[start:end]
-        depth = 0
-        if "\n" in latex:
-            margin = self.text[self._line_start(start) : start] or latex
-            depth = margin[: len(margin) - len(margin.lstrip("> \t"))].count(">") if margin != latex else 0
+        opening = start - 1  # a fence ends its line, so its formula starts on the next
+        margin = self.text[self._line_start(opening) : opening] if "\n" in latex else ""
+        depth = margin.removesuffix(margin.lstrip("> \t")).count(">")
         if "stepcheck" in latex:
-            for comment in re.finditer(r"<!--(.*?)-->|(?<!\\)%+([^\r\n]*)", latex):
-                self.comments.append(
-                    (
-                        start + comment.start(comment.lastindex or 0),
-                        start + comment.end(comment.lastindex or 0),
-                    )
-                )
+            for comment in re.finditer(r"<!--.*?-->|(?<!\\)%[^\r\n]*", latex):
+                self.pieces.comment(self.source, start + comment.start(), start + comment.end())
         try:
             if tokens := expanded(markdown_math(latex, start, depth), self.scope):
                 self.pieces.add(Formula(self.source, start, end, tokens, display, label))
@@ -312,7 +305,7 @@ class MarkdownReader:
 
     def _on_comment(self, mark: re.Match[str]) -> None:
         self._skip(mark.start(), mark.end())
-        self.comments.append((mark.start() + 4, mark.end() - 3))
+        self.pieces.comment(self.source, *mark.span())
 
     def _on_reference(self, mark: re.Match[str]) -> None:
         self._skip(mark.start(), mark.end())

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from stepcheck.read import limits
 from stepcheck.read.document import Formula, Heading, Piece, Prose, Source, Token
 from stepcheck.read.limits import ReadError
 from stepcheck.read.macros import Expander, Scope
-from stepcheck.read.tokens import PARAGRAPH
+from stepcheck.read.tokens import DIRECTIVE, PARAGRAPH
 from stepcheck.read.unicode import in_tex
 
 DISPLAYS = frozenset(
@@ -24,9 +25,17 @@ solution answer remark assumption conjecture derivation
 SLIDE, TITLED = 5, 6  # levels of headings
 
 
+class Comment(NamedTuple):
+    """A `stepcheck:` comment with its delimiters. What it covers is known only when the note is read."""
+
+    source: Source
+    start: int
+    end: int
+
+
 class Pieces:
     def __init__(self) -> None:
-        self._done: list[Piece] = []
+        self._done: list[Piece | Comment] = []
         self._words: list[str] = []
 
     def words(self, text: str) -> None:
@@ -41,8 +50,21 @@ class Pieces:
     def problem(self, source: Source, start: int, end: int, reason: str) -> None:
         self.add(Formula(source, start, end, (), True, error=reason))
 
-    def done(self) -> list[Piece]:
+    def comment(self, source: Source, start: int, end: int) -> None:
+        if DIRECTIVE.match(source.text, start):
+            self.done().append(Comment(source, start, end))
+
+    def drop_since(self, index: int) -> None:
+        """Forget a preamble, but for its comments and problems."""
+        done = self.done()
+        done[index:] = [
+            p for p in done[index:] if isinstance(p, Comment) or (isinstance(p, Formula) and p.error)
+        ]
+
+    def done(self) -> list[Piece | Comment]:
         """The pieces so far."""
+        if not self._words:
+            return self._done
         paragraphs = re.split(r"\n\s*\n", "".join(self._words))
         text = re.sub(r" ?\n\n[ \n]*", "\n\n", "\n\n".join(re.sub(r"\s+", " ", part) for part in paragraphs))
         self._words.clear()

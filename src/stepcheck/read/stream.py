@@ -29,8 +29,7 @@ class Stream:
         """Drop the next token, and spaces before it, if it is `text`."""
         if self.peek() != text:
             return False
-        while self.pop().text != text:
-            pass
+        self.skip_past(text)
         return True
 
     def until(self, *closing: str) -> list[Token]:
@@ -48,6 +47,10 @@ class Stream:
                 self.waiting.append(taken.pop())
                 break
         return taken
+
+    def skip_past(self, text: str) -> None:
+        while self.waiting and self.pop().text != text:
+            pass
 
     def optional(self, opening: str = "[", closing: str = "]") -> list[Token] | None:
         return self.until(closing) if self.take(opening) else None

@@ -34,7 +34,7 @@ _TOKEN = re.compile(
     | .""",
     re.VERBOSE,
 )
-DIRECTIVE = re.compile(r"%+\s*stepcheck\s*:")
+DIRECTIVE = re.compile(r"(?:%+|<!--)\s*stepcheck\s*:")
 
 
 def lex(text: str, offset: int = 0) -> list[Token]:
