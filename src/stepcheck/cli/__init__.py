@@ -8,10 +8,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from stepcheck.cli import check
+from stepcheck.cli import check, eq, notes, report
 from stepcheck.cli.options import CommandError, complain, version
 
-SUBCOMMANDS = (check,)
+SUBCOMMANDS = (check, eq, report, notes)
 _EXAMPLES = r"""examples:
   stepcheck check lectures/                     find the wrong steps in a course
   stepcheck check ridge.tex --fix               mend those with one clear fix

@@ -84,7 +84,10 @@ def show(results: Sequence[FileResult], args: argparse.Namespace) -> None:
         on_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
         colour = not os.environ.get("NO_COLOR") and (on_terminal or bool(os.environ.get("FORCE_COLOR")))
         width = shutil.get_terminal_size().columns if on_terminal else TextStyle.width
-        output = as_text(results, TextStyle(colour, width, args.verbose, args.strict))
+        output = as_text(
+            results,
+            TextStyle(colour, width, args.verbose, args.strict, offers_fix=not getattr(args, "fix", True)),
+        )
     print(output, end="", flush=True)
 
 

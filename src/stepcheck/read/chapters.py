@@ -39,7 +39,7 @@ def _loaded(project: Project, folder: Path, name: str) -> Iterator[Source]:
 
 
 def _parts(main: Source, project: Project) -> Iterator[Source]:
-    """The main file and all that it includes, even in comments: a chapter is often switched off for a while."""
+    """The main file and all that it includes, even in comments: chapters are often switched off."""
     waiting, seen = [main], {main.path}
     while waiting:
         source = waiting.pop()

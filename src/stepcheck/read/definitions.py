@@ -12,6 +12,7 @@ from stepcheck.read.tokens import lex, spelled
 
 NO_VALUE = "\\NoValue"
 ORIGINAL = "\0"  # before a command: its built-in meaning, whatever it has been redefined as since
+_BRACKETS = {"o": ("[", "]"), "g": ("{", "}")}  # by xparse's letter
 
 
 class Parameter(NamedTuple):
@@ -63,7 +64,7 @@ def _xparse_parameters(stream: Stream) -> tuple[Parameter, ...]:
         elif kind in ("s", "t"):
             parameters.append(Parameter("*" if kind == "s" else letters.name()))
         elif kind in ("o", "g", "d", "r"):
-            opening, closing = {"o": "[]", "g": "{}"}.get(kind) or (letters.name(), letters.name())
+            opening, closing = _BRACKETS.get(kind) or (letters.name(), letters.name())
             default = template(letters.argument()) if letter.isupper() else (NO_VALUE,)
             parameters.append(Parameter(opening, (closing,), default))
     return tuple(parameters)

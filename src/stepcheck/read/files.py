@@ -74,14 +74,14 @@ def tex_files(folder: Path) -> list[Path]:
 def fingerprint(path: Path) -> str:
     """Changes whenever reading the file, or listing the folder's TeX files, would give something else."""
     if os.path.isdir(path):
-        return _digest(os.fsencode("\n".join(map(str, tex_files(path)))))
+        return digest(os.fsencode("\n".join(map(str, tex_files(path)))))
     try:
-        return _digest(read_bytes(path))
+        return digest(read_bytes(path))
     except ReadError:
         return ""
 
 
-def _digest(data: bytes) -> str:
+def digest(data: bytes) -> str:
     return sha256(data).hexdigest()
 
 
@@ -122,9 +122,9 @@ class Project:
     def load(self, path: Path) -> Source:
         if not self.holds(path):
             raise ReadError(OUTSIDE)
-        self.seen[str(path)] = ""
+        self.seen.setdefault(str(path), "")
         data = self._edited.get(os.path.realpath(path)) or read_bytes(path)
-        self.seen[str(path)] = _digest(data)
+        self.seen[str(path)] = digest(data)
         return Source(str(path), with_line_feeds(decode(data)[0]) if data else "")
 
 

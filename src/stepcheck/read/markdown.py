@@ -176,7 +176,8 @@ class MarkdownReader:
         start = mark.end()
         end = self.text.find("$$", start, self.end)
         if end < 0 or _SENTENCE.search(self.text, start, end):
-            return self._unclosed(mark)
+            self._unclosed(mark)
+            return
         before = self.text[max(self._line_start(start), self._display_end) : mark.start()]
         after = self.text[end + 2 : self._line_end(end)].strip()
         starts_line = not re.sub(r"<[^<>]*>|^\s*\d+\.|[\s>*+-]", "", before)

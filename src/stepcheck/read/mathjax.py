@@ -47,7 +47,8 @@ def site_macros(note: Source, project: Project) -> Macros:
     sites = [s for folder in folders for name in _SITES for s in _loaded(project, folder / name)]
     # Jekyll keeps layouts and includes beside its settings.
     homes = [Path(site.path).parent for site in sites if site.path.endswith("_config.yml")] or folders[-1:]
-    waiting, seen = [header, *sites], set()
+    waiting = [header, *sites]
+    seen: set[str] = set()
     macros: Macros = {}
     while waiting and len(seen) < _MOST_FILES:
         source = waiting.pop()

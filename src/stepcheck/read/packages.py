@@ -40,8 +40,8 @@ ON_REQUEST = {
 \def\qand{\qq{and}} \def\qif{\qq{if}} \def\qfor{\qq{for}}
 \def\pmqty#1{\begin{pmatrix}#1\end{pmatrix}} \def\bmqty#1{\begin{bmatrix}#1\end{bmatrix}}
 \def\vmqty#1{\begin{vmatrix}#1\end{vmatrix}}
-\NewDocumentCommand\mqty{d() o d|| g}{\IfValueT{#1}{\pmqty{#1}}\IfValueT{#2}{\bmqty{#2}}\IfValueT{#3}{\vmqty{#3}}%
-\IfValueT{#4}{\begin{matrix}#4\end{matrix}}}
+\NewDocumentCommand\mqty{d() o d|| g}{\IfValueT{#1}{\pmqty{#1}}\IfValueT{#2}{\bmqty{#2}}%
+\IfValueT{#3}{\vmqty{#3}}\IfValueT{#4}{\begin{matrix}#4\end{matrix}}}
 """,
     "commath": r"""
 \NewDocumentCommand\del{o m}{\left(#2\right)} \NewDocumentCommand\sbr{o m}{\left[#2\right]}

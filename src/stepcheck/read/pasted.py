@@ -22,8 +22,8 @@ _GLYPH = re.compile(
     | \\(?:begin|end|color|textcolor|label|[hv]space|[hv]?phantom)\{[^{}]*\} | \\(?:[A-Za-z]+|.) | \S""",
     re.VERBOSE,
 )
-_FUNCTIONS = """log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan det dim ker deg gcd
-arg min max argmin argmax sup inf lim liminf limsup Pr mod""".split()  # noqa: SIM905
+_FUNCTIONS = """log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan det dim
+ker deg gcd arg min max argmin argmax sup inf lim liminf limsup Pr mod""".split()  # noqa: SIM905
 _ALIASES = r"""\le \leq \ge \geq \ne \neq \Vert \| \lVert \| \rVert \| \vert | \lvert | \rvert | \mid |
 \dots \ldots \rightarrow \to \lbrace { \rbrace } \{ { \} } \prime ' \ast * \lt < \gt > \hat ^ \widehat ^
 \tilde ~ \widetilde ~ \bar ˉ \overline ‾ \dot ˙ \R R \N N \Z Z \bmod \mod \varPhi \Phi""".split()  # noqa: SIM905

@@ -24,10 +24,11 @@ PACKAGES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".c
 
 # Commands whose first arguments are not part of the text, by the number of those.
 _DROPPED = {
-    1: """label cite citep citet citeauthor footcite parencite textcite pageref index vspace hspace color colorbox
-    textcolor includegraphics includepdf bibliography bibliographystyle pagestyle thispagestyle hyperlink hypertarget
-    title author date institute usetheme usetikzlibrary tikzset hypersetup lstset column scalebox parbox raisebox
-    phantom hphantom vphantom lstinputlisting includeonly graphicspath theoremstyle geometry rotatebox""",
+    1: """label cite citep citet citeauthor footcite parencite textcite pageref index vspace hspace color
+    colorbox textcolor includegraphics includepdf bibliography bibliographystyle pagestyle thispagestyle
+    hyperlink hypertarget title author date institute usetheme usetikzlibrary tikzset hypersetup lstset column
+    scalebox parbox raisebox phantom hphantom vphantom lstinputlisting includeonly graphicspath theoremstyle
+    geometry rotatebox""",
     2: "setlength addtolength setcounter addtocounter rule resizebox fontsize fcolorbox multicolumn multirow",
     3: "definecolor addcontentsline",
 }

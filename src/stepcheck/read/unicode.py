@@ -88,7 +88,7 @@ def _with_accents(tokens: list[Token]) -> list[Token]:
     words = text_positions(tokens)
     result: list[Token] = []
     for index, token in enumerate(tokens):
-        *base, mark = unicodedata.normalize("NFD", token.text)
+        *base, mark = list(unicodedata.normalize("NFD", token.text))
         if mark not in ACCENTS or index in words or len(base) > 1 or not (base or result):
             result.append(token)
         else:

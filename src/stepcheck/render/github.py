@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from stepcheck.render.wording import annotations
+from stepcheck.render.wording import annotate
 from stepcheck.results import FileResult
 
 _IN_MESSAGE = {ord(character): f"%{ord(character):02X}" for character in "%\r\n"}
@@ -13,7 +13,7 @@ _IN_PROPERTY = {ord(character): f"%{ord(character):02X}" for character in "%\r\n
 
 def as_github(results: Sequence[FileResult], strict: bool = False) -> str:
     commands = []
-    for rule, level, path, lines, step in annotations(results, strict):
+    for rule, level, path, lines, step in annotate(results, strict):
         properties: dict[str, object] = {"title": f"stepcheck ({rule})", "file": path}
         if step and step.place.cell is None:  # lines within a cell are not lines of the file
             place = step.place

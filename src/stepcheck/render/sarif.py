@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import quote
 
 from stepcheck.render.plain import plain_prose
-from stepcheck.render.wording import RULES, Annotation, annotations
+from stepcheck.render.wording import RULES, Annotation, annotate
 from stepcheck.results import FileResult, Place
 
 
@@ -23,7 +23,7 @@ def as_sarif(results: Sequence[FileResult], version: str, strict: bool = False) 
     run = {
         "tool": {"driver": {"name": "stepcheck", "version": version, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(annotation) for annotation in annotations(results, strict)],
+        "results": [_result(annotation) for annotation in annotate(results, strict)],
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     return json.dumps(log, indent=1) + "\n"

@@ -24,6 +24,7 @@ class TextStyle:
     width: int = 110
     verbose: bool = False  # every step, with its method
     strict: bool = False  # every open step and condition
+    offers_fix: bool = True
 
     def paint(self, text: str, role: str) -> str:
         return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if self.colour else text
@@ -80,20 +81,17 @@ def _mistake(step: Step, resting: int, style: TextStyle) -> Iterator[str]:
         yield f"  {counted(resting, 'later step')} rest{'s' * (resting == 1)} on this one"
 
 
-def _marked(step: Step) -> Place:
-    """The place of the best fix if it is in view, else of the relation sign."""
-    place = step.finding.fixes[0].place if step.finding.fixes else None
-    if (
-        place
-        and (place.path, place.cell) == (step.place.path, step.place.cell)
-        and place.line in step.excerpt
-    ):
-        return place
-    return step.place
+def _fix_in_view(step: Step) -> tuple[Place, str]:
+    """The place of the best fix and what to type there, or else the place of the relation sign."""
+    for fix in step.finding.fixes[:1]:
+        place, own = fix.place, step.place
+        if place and (place.path, place.cell) == (own.path, own.cell) and place.line in step.excerpt:
+            return place, f" write {printable(fix.replacement)}" if fix.replacement.strip() else " delete"
+    return step.place, ""
 
 
 def _excerpt(step: Step, style: TextStyle) -> Iterator[str]:
-    mark = _marked(step)
+    mark, advice = _fix_in_view(step)
     digits = len(str(max(step.excerpt)))
     room = max(style.width - digits - 7, 40)
     for number, raw in sorted(step.excerpt.items()):
@@ -105,7 +103,7 @@ def _excerpt(step: Step, style: TextStyle) -> Iterator[str]:
         yield style.paint(f"{number:>{digits}} |", "margin") + f" {shown}".rstrip()
         if number == mark.line:
             end = min(mark.end_column - 1 if mark.end_line == number else len(line), first + room)
-            carets = style.paint("^" * max(1, _cells(line[start:end])), "error")
+            carets = style.paint("^" * max(1, _cells(line[start:end])) + advice, "error")
             yield (
                 style.paint(f"{'':{digits}} |", "margin")
                 + " " * (1 + _cells(lead + line[first:start]))
@@ -125,5 +123,6 @@ def _summary(results: Sequence[FileResult], steps: list[Step], style: TextStyle)
     parts = ", ".join(style.paint(f"{counts[v]:,} {v}", v) for v in VERDICTS if counts[v])
     line = f"{counted(len(steps), 'step')} in {counted(len(results) - unread, 'file')}"
     yield line + f": {parts}" * bool(parts) + f"; {counted(unread, 'file')} not checked" * bool(unread)
-    if safe := sum(any(fix.safe for fix in step.finding.fixes) for step in steps):
+    safe = sum(any(fix.safe for fix in step.finding.fixes) for step in steps)
+    if safe and style.offers_fix:
         yield f"{counted(safe, 'mistake')} can be mended with --fix; --diff shows how"

@@ -31,7 +31,7 @@ def rule_of(step: Step) -> str | None:
     return "unstated-condition" if step.finding.conditions else None
 
 
-def annotations(results: Sequence[FileResult], strict: bool) -> Iterator[Annotation]:
+def annotate(results: Sequence[FileResult], strict: bool) -> Iterator[Annotation]:
     """Open steps would bury the rest in a review, so they appear only when they fail the run."""
     for result in results:
         if result.error:

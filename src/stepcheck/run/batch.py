@@ -20,6 +20,7 @@ from stepcheck.run.one import Outcome, check_file, load_checker
 
 @dataclass(frozen=True)
 class Run:
+    tasks: list[Task]  # all that were found; a file that another includes has no outcome of its own
     outcomes: dict[Task, Outcome]
 
     @cached_property
@@ -64,8 +65,8 @@ def check_paths(
             outcomes[task] = outcome
             progress(len(outcomes), len(tasks))
     covered = _covered(outcomes)
-    kept = [task for task in tasks if task in outcomes]
-    return Run({t: outcomes[t] for t in kept if t not in parts or os.path.realpath(t.path) not in covered})
+    alone = [task for task in tasks if task not in parts or os.path.realpath(task.path) not in covered]
+    return Run(tasks, {task: outcomes[task] for task in alone if task in outcomes})
 
 
 def _covered(outcomes: dict[Task, Outcome]) -> set[str]:

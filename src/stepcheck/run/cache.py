@@ -18,7 +18,7 @@ from stepcheck.read.files import fingerprint
 from stepcheck.run.discover import Task
 from stepcheck.run.one import Outcome, is_module
 
-_RECORDS = {
+_RECORDS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (Outcome, *vars(results).values())
     if hasattr(kind, "__dataclass_fields__")
