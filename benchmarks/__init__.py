@@ -1,0 +1,1 @@
+"""Measurements of stepcheck: `python -m benchmarks` for speed, `benchmarks.soundness` for soundness."""

@@ -1,0 +1,42 @@
+"""The same identities through the API and through SymPy. The time includes writing down the two sides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from statistics import median
+
+from benchmarks.speed.measure import Line, Options, attempt, duration, score
+
+
+def decide_all(label: str, names: list[str], limit: float) -> list[tuple[bool | None, float]]:
+    """Each identity is timed once, the first time that its process sees it."""
+    from benchmarks.speed.identities import IDENTITIES, WARM_UP
+    from benchmarks.speed.toolkits import TOOLKITS
+
+    kit = TOOLKITS[label]()
+    chosen = [*WARM_UP, *(identity for identity in IDENTITIES if identity.name in names)]
+    results = [attempt(lambda one=one: kit.decide(*one.sides(kit)), limit) for one in chosen]
+    return results[len(WARM_UP) :]
+
+
+def identities(options: Options) -> Iterator[Line]:
+    from benchmarks.speed.identities import IDENTITIES
+    from benchmarks.speed.toolkits import TOOLKITS, Stepcheck, Symbolic
+
+    chosen = options.some(IDENTITIES)
+    truths = [identity.holds for identity in chosen]
+    times, proved = {}, {}
+    for label in TOOLKITS:
+        results, _ = options.in_worker(decide_all, label, [one.name for one in chosen], options.step_limit)
+        answers, times[label] = zip(*results, strict=True)
+        proved[label] = list(zip(truths, answers, strict=True)).count((True, True))
+        spent = f"median {duration(median(times[label]))}, in all {duration(sum(times[label]))}"
+        yield Line(f"{len(chosen)} identities: {label}", f"{spent}; {score(truths, answers)}")
+    for label in list(TOOLKITS)[1:]:
+        ratio = median(
+            theirs / ours for theirs, ours in zip(times[label], times[Stepcheck.label], strict=True)
+        )
+        target = ("20x", ratio >= 20) if label == Symbolic.label else ()
+        yield Line(f"median speed-up over {label}", f"{ratio:.1f}x", *target)
+    ours, theirs = proved[Stepcheck.label], proved[Symbolic.label]
+    yield Line("proved for all sizes", f"{ours} against {theirs}", "3x", ours >= 3 * theirs)

@@ -1,0 +1,147 @@
+"""Ways to decide an identity: stepcheck, and SymPy with symbolic sizes or small explicit matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy import Q
+
+import stepcheck
+
+SHAPES = {
+    "A": "nn",
+    "B": "nn",
+    "C": "nn",
+    "S": "nn",
+    "X": "mn",
+    "Z": "nm",
+    "u": "n1",
+    "v": "n1",
+    "w": "n1",
+    "y": "m1",
+}
+
+
+class Symbolic:
+    """Matrix symbols, for all sizes. A difference that will not simplify shows nothing either way."""
+
+    label = "SymPy, symbolic sizes"
+    m, n, i = sympy.symbols("m n i", integer=True, positive=True)
+    a, b = sympy.symbols("a b", positive=True)
+    tr = staticmethod(sympy.trace)
+    det = staticmethod(sympy.det)
+    kron = staticmethod(sympy.kronecker_product)
+    hadamard = staticmethod(sympy.hadamard_product)
+    S: Any
+
+    def __init__(self) -> None:
+        sizes = {"m": self.m, "n": self.n, "1": 1}
+        for name, (rows, columns) in SHAPES.items():
+            setattr(self, name, self.matrix(name, sizes[rows], sizes[columns]))
+        self.I = self.identity()
+
+    def matrix(self, name: str, rows: Any, columns: Any) -> Any:
+        return sympy.MatrixSymbol(name, rows, columns)
+
+    def identity(self) -> Any:
+        return sympy.Identity(self.n)
+
+    def inv(self, matrix: Any) -> Any:
+        return matrix.inv()
+
+    def dot(self, left: Any, right: Any) -> Any:
+        return sympy.trace(left.T * right)  # SymPy's one way to make a 1x1 matrix a scalar
+
+    def square(self, vector: Any) -> Any:
+        return self.dot(vector, vector)
+
+    def entry(self, vector: Any, index: Any) -> Any:
+        return vector[index, 0]
+
+    def sum(self, term: Callable[[Any], Any]) -> Any:
+        return sympy.Sum(term(self.i), (self.i, 0, self.m - 1))
+
+    def grad(self, function: Any, variable: Any) -> Any:
+        return function.diff(variable)
+
+    def decide(self, left: Any, right: Any) -> bool | None:
+        difference = left - right
+        for rewrite in self.rewrites():
+            difference = rewrite(difference)
+            if difference == 0 or getattr(difference, "is_ZeroMatrix", False):
+                return True
+        return None
+
+    def rewrites(self) -> tuple[Callable[[Any], Any], ...]:
+        """The cheap ones first, and `simplify` only if they fail."""
+        return (lambda e: e.expand().doit().expand().doit(), self._normalise, sympy.simplify)
+
+    def _normalise(self, expression: Any) -> Any:
+        symmetric = sympy.refine(expression, Q.symmetric(self.S))
+        return symmetric.replace(sympy.Trace, lambda inside: sympy.Trace(inside)._normalize()).doit()
+
+
+class SimplifyOnly(Symbolic):
+    """What SymPy's tutorial suggests. The targets are held against the stronger recipe above."""
+
+    label = "SymPy, symbolic sizes, simplify alone"
+
+    def rewrites(self) -> tuple[Callable[[Any], Any], ...]:
+        return (sympy.simplify,)
+
+
+class Explicit(Symbolic):
+    """Matrices of scalar symbols. It can reject, but what it confirms holds for these sizes only."""
+
+    label = "SymPy, explicit 3 by 2 matrices"
+    m, n = 3, 2
+    hadamard = staticmethod(sympy.matrix_multiply_elementwise)
+
+    def matrix(self, name: str, rows: Any, columns: Any) -> Any:
+        order = sorted if name == "S" else tuple
+        return sympy.Matrix(rows, columns, lambda *at: sympy.Symbol(name + "".join(map(str, order(at)))))
+
+    def identity(self) -> Any:
+        return sympy.eye(self.n)
+
+    def inv(self, matrix: Any) -> Any:
+        return matrix.adjugate() / matrix.det(method="berkowitz")  # far quicker than elimination on symbols
+
+    def sum(self, term: Callable[[Any], Any]) -> Any:
+        return sympy.Add(*map(term, range(self.m)))
+
+    def grad(self, function: Any, variable: Any) -> Any:
+        return variable.applyfunc(function.diff) if variable.is_Matrix else function.diff(variable)
+
+    def decide(self, left: Any, right: Any) -> bool | None:
+        difference = left - right
+        entries = difference if difference.is_Matrix else [difference]
+        return all((sympy.cancel if e.is_rational_function() else sympy.simplify)(e) == 0 for e in entries)
+
+
+class Stepcheck(Symbolic):
+    """The same matrix symbols, held so that SymPy does none of the work."""
+
+    label = "stepcheck"
+
+    def __init__(self) -> None:
+        super().__init__()
+        for name in ("tr", "det", "kron", "hadamard", "inv", "dot", "entry", "grad"):
+            setattr(self, name, getattr(stepcheck, name))
+        self.symmetric = stepcheck.known(self.S, "symmetric")
+
+    def matrix(self, name: str, rows: Any, columns: Any) -> Any:
+        return stepcheck.hold(super().matrix(name, rows, columns))
+
+    def sum(self, term: Callable[[Any], Any]) -> Any:
+        return sympy.Sum(term(self.i), (self.i, 1, self.m))
+
+    def decide(self, left: Any, right: Any) -> bool | None:
+        return {"proved": True, "refuted": False}.get(
+            stepcheck.check(left, right, where=self.symmetric).verdict
+        )
+
+
+TOOLKITS = {toolkit.label: toolkit for toolkit in (Stepcheck, Symbolic, SimplifyOnly, Explicit)}
