@@ -113,7 +113,7 @@ def typeset(xelatex, tmp_path):
         pdf, log = compile_pdf(latex.decode(), files)
         assert re.findall(r"^(?:Missing character|Overfull \\hbox).*", log, re.MULTILINE) == []
         return subprocess.run(
-            [pdftotext, "-", "-"], input=pdf, capture_output=True, check=True
+            [pdftotext, "-layout", "-", "-"], input=pdf, capture_output=True, check=True
         ).stdout.decode()
 
     return run

@@ -15,7 +15,7 @@ from stepcheck.publish.characters import is_cjk
 from stepcheck.publish.errors import PublishError
 from stepcheck.publish.formats import FORMATS, Format
 from stepcheck.publish.notes import build_notes
-from stepcheck.publish.pdf import compile_pdf
+from stepcheck.publish.pdf import compile_pdf, find_engine
 from stepcheck.publish.report import build_report
 from stepcheck.publish.templating import data_url, fill
 from stepcheck.results import FileResult
@@ -38,29 +38,34 @@ def render_notes(
         figures[source] = file
         return Markup(source)
 
-    notes = build_notes(handouts, title, format_of(output).notes_room, link)
+    notes = build_notes(handouts, title, check_options(output).notes_room, link)
     return _render("notes", notes, output, templates, figures)
 
 
-def format_of(output: Path) -> Format:
-    if output.suffix.lower() not in FORMATS:
+def check_options(output: Path, templates: Path | None = None) -> Format:
+    """The output's format, if all that it needs is at hand."""
+    suffix = output.suffix.lower()
+    if suffix not in FORMATS:
         raise PublishError(f"{output}: the name of the output must end in one of {' '.join(FORMATS)}")
-    return FORMATS[output.suffix.lower()]
+    if templates and not any(templates.glob("*.j2")):
+        raise PublishError(f"{templates} is not a folder with templates in it, such as report.html.j2")
+    if suffix == ".pdf":
+        find_engine()
+    return FORMATS[suffix]
 
 
 def _render(
     name: str, document: object, output: Path, templates: Path | None, figures: dict[str, Path]
 ) -> bytes:
-    if templates and not templates.is_dir():
-        raise PublishError(f"{templates} is not a folder of templates")
-    text = fill(name, format_of(output), templates, **{name: document}, cjk=False)
+    form = check_options(output, templates)
+    text = fill(name, form, templates, **{name: document}, cjk=False)
     if is_cjk(text):  # only then does LaTeX need xeCJK, which many installations lack
-        text = fill(name, format_of(output), templates, **{name: document}, cjk=True)
+        text = fill(name, form, templates, **{name: document}, cjk=True)
     return compile_pdf(text, figures, templates).pdf if output.suffix.lower() == ".pdf" else text.encode()
 
 
 def _figure_file(path: str, output: Path) -> Path:
-    suffixes = format_of(output).figure_suffixes
+    suffixes = check_options(output).figure_suffixes
     for file in (Path(path + suffix) for suffix in suffixes):
         if file.is_file():
             if output.exists() and output.samefile(file):

@@ -79,12 +79,13 @@ class Markdown(Format):
     report_room = 44.0
     notes_room = 36.0
 
-    _SPECIAL = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+    _SPECIAL = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]")
     # GitHub would pair two escaped dollar signs, unless each is in an element of its own.
     _ESCAPES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "$": r"<span>\$</span>", "[": "&#91;", "]": "&#93;"}
 
     def escape(self, text: str) -> str:
-        return self._SPECIAL.sub(lambda match: self._ESCAPES.get(match[0], "\\" + match[0]), text)
+        text = self._SPECIAL.sub(lambda match: self._ESCAPES.get(match[0], "\\" + match[0]), text)
+        return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)  # or it would start a list
 
     def verbatim(self, source: str) -> str:
         fence = "`" * (1 + max(map(len, re.findall("`+", source)), default=0))

@@ -14,11 +14,12 @@ from stepcheck.publish.errors import PublishError
 from stepcheck.publish.formula import as_text, parse
 from stepcheck.publish.lines import break_lines
 from stepcheck.publish.prose import paragraphs
-from stepcheck.publish.report import plural
+from stepcheck.render.wording import counted
 from stepcheck.results import Verdict
 
 # Notes vouch for their steps, so the margin owns up to any that is not proved.
 _CAVEATS: dict[Verdict, str] = {"tested": "tested on random data, not proved", "open": "not checked"}
+_PROSE = (handout.Paragraph, handout.Declaration)
 _SHORT_LEFT = 0.3  # of the room: left sides up to this keep a column of their own in a display that is broken
 _FOLLOWS = Atom(r"\Rightarrow\quad", 2.3, "relation")
 
@@ -95,7 +96,7 @@ def _summary(lines: Sequence[Line]) -> str:
     verdicts = [line.step.finding.verdict for line in lines if line.step.finding.verdict != "given"]
     proved = verdicts.count("proved")
     if proved < len(verdicts):
-        return f"{proved} of {plural(len(verdicts), 'step')} proved by stepcheck; the others are marked."
+        return f"{proved} of {counted(len(verdicts), 'step')} proved by stepcheck; the others are marked."
     return "Every step is proved for all dimensions by stepcheck." if proved else ""
 
 
@@ -128,7 +129,7 @@ def _run_in(blocks: Sequence[handout.Block]) -> list[handout.Block]:
     merged: list[handout.Block] = []
     for block in blocks:
         before = merged[-1] if merged else None
-        if isinstance(block, handout.Declaration) and isinstance(before, handout.Paragraph | handout.Declaration):
+        if isinstance(block, handout.Declaration) and isinstance(before, _PROSE):
             merged[-1] = handout.Paragraph(f"{before.text.rstrip()} {block.text}")
         else:
             merged.append(block)

@@ -24,14 +24,19 @@ class Compiled(NamedTuple):
     log: str
 
 
-def compile_pdf(latex: str, files: Mapping[str, Path] = {}, search: Path | None = None) -> Compiled:
-    """`files` are copied beside the source under the given names; TeX also finds files in `search`."""
+def find_engine() -> str:
     engine = shutil.which("xelatex")
     if engine is None:
         raise PublishError(
             "a PDF needs xelatex, which is not on the PATH. Install TeX Live, MacTeX or MiKTeX"
             " (Debian: apt install texlive-xetex lmodern), or write a .tex or .html file instead"
         )
+    return engine
+
+
+def compile_pdf(latex: str, files: Mapping[str, Path] = {}, search: Path | None = None) -> Compiled:
+    """`files` are copied beside the source under the given names; TeX also finds files in `search`."""
+    engine = find_engine()
     settings = {"SOURCE_DATE_EPOCH": "0", **os.environ, **_SETTINGS}
     if search:
         settings["TEXINPUTS"] = os.pathsep.join((str(search.resolve()), settings.get("TEXINPUTS", "")))
@@ -39,6 +44,7 @@ def compile_pdf(latex: str, files: Mapping[str, Path] = {}, search: Path | None 
         folder = Path(name)
         (folder / "document.tex").write_text(latex, "utf-8")
         for copy, original in files.items():
+            (folder / copy).parent.mkdir(exist_ok=True)
             shutil.copyfile(original, folder / copy)
         # The contents move the pages that they list, so passes repeat until the page numbers settle.
         references = b""
@@ -67,6 +73,6 @@ def _run(command: list[str], folder: Path, settings: Mapping[str, str]) -> None:
     except subprocess.TimeoutExpired as error:
         raise PublishError(f"xelatex did not finish in {TIME_LIMIT} seconds") from error
     if run.returncode or "No pages of output" in run.stdout:
-        first_error = re.search(r"^!.*(\n.+){0,3}", run.stdout, re.MULTILINE)
+        first_error = re.search(r"^!.*", run.stdout, re.MULTILINE)
         reason = first_error[0] if first_error else run.stdout[-500:]
-        raise PublishError(f"xelatex failed; write a .tex file to see its input.\n{reason.strip()}")
+        raise PublishError(f"xelatex failed ({' '.join(reason.split())}); write a .tex file to see its input")

@@ -6,12 +6,14 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from stepcheck.handout import Handout
 from stepcheck.publish.prose import Prose, Span, spans
+from stepcheck.render.wording import counted
 from stepcheck.results import Counterexample, Evidence, FileResult, Place, Step, Verdict
 
 MEANINGS: dict[Verdict, str] = {
@@ -68,6 +70,13 @@ class Report:
     meanings: dict[Verdict, str]
 
 
+def as_results(modules: Mapping[Path, Sequence[Handout]]) -> list[FileResult]:
+    return [
+        FileResult(str(path), tuple(step for handout in handouts for step in handout.steps))
+        for path, handouts in modules.items()
+    ]
+
+
 def build_report(results: Sequence[FileResult], title: str | None = None) -> Report:
     mistakes = count(1)
     files = []
@@ -76,21 +85,16 @@ def build_report(results: Sequence[FileResult], title: str | None = None) -> Rep
             _entry(step, next(mistakes) if step.finding.verdict == "refuted" else None)
             for step in result.steps
         )
-        files.append(File(_short(result.path), result.error, entries, _counts(entries)))
+        files.append(File(_short(result.path), result.error, entries, _counts(result.steps)))
     everything = [entry for file in files for entry in file.entries]
-    counts = _counts(everything)
     return Report(
         title or "Proof report",
-        _summary(files, counts),
+        summary(results),
         tuple(files),
         tuple(entry for entry in everything if entry.mistake),
-        counts,
+        _counts(entry.step for entry in everything),
         MEANINGS,
     )
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _short(path: str) -> str:
@@ -99,23 +103,24 @@ def _short(path: str) -> str:
     return (file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file).as_posix()
 
 
-def _counts(entries: Iterable[Entry]) -> dict[Verdict, int]:
-    counts = Counter(entry.verdict for entry in entries)
+def _counts(steps: Iterable[Step]) -> dict[Verdict, int]:
+    counts = Counter(step.finding.verdict for step in steps)
     return {verdict: counts[verdict] for verdict in MEANINGS}
 
 
-def _summary(files: Sequence[File], counts: dict[Verdict, int]) -> str:
+def summary(files: Sequence[FileResult]) -> str:
+    counts = _counts(step for file in files for step in file.steps)
     claims = sum(counts.values()) - counts["given"]
     if counts["refuted"]:
-        outcome = f"{plural(counts['refuted'], 'mistake')} found"
+        outcome = f"{counted(counts['refuted'], 'mistake')} found"
     elif not claims:
         outcome = "Nothing to prove found"
     else:
         outcome = "Every claim is proved" if counts["proved"] == claims else "No mistake found"
-    scope = files[0].path if len(files) == 1 else plural(len(files), "file")
+    scope = _short(files[0].path) if len(files) == 1 else counted(len(files), "file")
     unread = sum(file.error is not None for file in files)
-    warning = f" {plural(unread, 'file')} could not be read." if unread else ""
-    return f"{outcome} in {plural(sum(counts.values()), 'step')} of {scope}.{warning}"
+    warning = f" {counted(unread, 'file')} could not be read." if unread else ""
+    return f"{outcome} in {counted(sum(counts.values()), 'step')} of {scope}.{warning}"
 
 
 def _entry(step: Step, mistake: int | None) -> Entry:
@@ -158,32 +163,26 @@ def _evidence(evidence: Evidence) -> str:
     error = (
         f"10^{{{math.ceil(round(math.log10(evidence.largest_error), 6))}}}" if evidence.largest_error else "0"
     )
-    trials = plural(evidence.trials, "random trial")
+    trials = counted(evidence.trials, "random trial")
     return f"{trials}{sizes}; largest relative error ${error}$; seed {evidence.seed}"
 
 
 def _counterexample(example: Counterexample) -> Iterator[Span]:
     for index, (name, value) in enumerate(example.values.items()):
         yield Span("text", ", " if index else "with ")
-        typeset = _typeset(value)
-        yield from (
-            [Span("math", f"{name} = {typeset}")] if typeset else [Span("math", name + " ="), _value(value)]
-        )
-    yield Span("text", ", " if example.values else "")
+        if typeset := _typeset(value):
+            yield Span("math", f"{name} = {typeset}")
+        else:
+            yield from (Span("math", name), Span("text", f" = {value}"))
+    yield Span("text", ": " * bool(example.values) + "the left side is ")
+    yield from (_value(example.left), Span("text", " and the right side is "), _value(example.right))
     if example.note:
-        yield from (*spans(example.note), Span("text", ": "), _value(example.left), Span("text", " and "))
-    else:
-        yield from (
-            Span("text", "the left side is "),
-            _value(example.left),
-            Span("text", " and the right side is "),
-        )
-    yield _value(example.right)
+        yield from spans(f" ({example.note})")
 
 
 def _value(value: str) -> Span:
     typeset = _typeset(value)
-    return Span("math", typeset) if typeset else Span("text", f" {value}")
+    return Span("math", typeset) if typeset else Span("text", value)
 
 
 def _typeset(value: str) -> str | None:
