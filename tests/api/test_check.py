@@ -85,7 +85,7 @@ def test_latex_with_declarations():
     square = r"A, B \in \mathbb{R}^{n \times n}"
     assert check(r"(AB)^\top = B^\top A^\top", where=square)
     assert check(r"(AB)^\top", r"A^\top B^\top", where=square).verdict == "refuted"
-    assert check(r"(AB)^\top = B^\top A", where=[square, "$A$ is symmetric."])
+    assert check(r"(AB)^\top = B^\top A", where=[square, "A is symmetric"])
 
 
 def test_a_result_is_plain_data_and_typesets():
@@ -108,3 +108,19 @@ def test_importing_the_package_loads_no_library():
 def test_every_public_name_is_there():
     assert sorted(" ".join(sc._HOMES.values()).split()) == sc.__all__
     assert all(callable(getattr(sc, name)) for name in sc.__all__)
+
+
+def test_a_stated_inverse_is_not_a_condition():
+    assert check(inv(X.T * X) * X.T * X, I, where=Q.invertible(X.T * X)).finding.conditions == ()
+
+
+@pytest.mark.parametrize(
+    ("formula", "where", "message"),
+    [
+        ("a = a", r"a = \frac{1}", "declarations"),
+        ("a", (), "relation sign"),
+    ],
+)
+def test_latex_that_cannot_be_used_is_explained(formula, where, message):
+    with pytest.raises(sc.UsageError, match=message):
+        check(formula, where=where)

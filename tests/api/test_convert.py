@@ -30,6 +30,9 @@ READ = [
     (sp.Symbol("rate") * sp.Symbol("sigma_0"), r"\mathrm{rate} \sigma_0"),
     (sc.entrywise(lambda z: z * sp.exp(z), w), r"w \odot \exp(w)"),
     (sc.prob(sc.entry(y, i), given=[w, sp.Eq(a, 1)]), r"p(y_i \mid w, a = 1)"),
+    (sp.diff(sc.norm(w) ** 2, w), r"\nabla_w \lVert w \rVert^2"),
+    (np.float64(0.5) * hold(A), r"\frac{1}{2} A"),
+    (sp.log(1 + sp.exp(sc.norm(w))), r"\log(\exp(\lVert w \rVert) + 1)"),
     (sp.Limit(1 / t, t, 0, "-"), r"\lim_{t' \to 0} \frac{1}{0 - (t')^2}"),
 ]
 
@@ -107,6 +110,7 @@ MISUSE = [
     (lambda: sc.known(A, "nice"), "positive definite"),
     (lambda: sc.random(y, covariance=1), "size N×N"),
     (lambda: sc.check(A, MatrixSymbol("A", N, N)), "two symbols print as A"),
+    (lambda: sc.check(sc.E(a * b), sc.E(a) * sc.E(b)), "something random"),
     (lambda: sc.check(a == b), "Pass the two sides"),
     (lambda: sc.check(A, B, where=sp.Eq(A * B, 0)), r"equal\(a, b\)"),
     (lambda: sc.check(A, B, relation="<"), "two scalars"),

@@ -186,3 +186,20 @@ def test_a_module_that_fails_says_where_and_why(tmp_path, text, message):
     if text is not None:
         (tmp_path / "broken.py").write_text(text)
     assert check_module(tmp_path / "broken.py").error.startswith(message)
+
+
+def test_a_term_from_another_derivation_brings_only_its_own_definitions(d):
+    earlier = Derivation("Earlier")
+    earlier.define("c", a)
+    residual = earlier.define("r", y - X * w)
+    d.define("c", b)
+    d.start(residual + X * w)
+    d.equals(y, "cancel")
+    assert d.handout().blocks[-2].text.endswith("Recall that $r := y - X w$.")
+    assert d.check()
+
+
+def test_an_index_counts_alike_in_a_definition_and_a_step(d):
+    d.start(2 * d.define("r", w[i, 0]))
+    d.equals(2 * w[i, 0], "by definition")
+    assert d.check()

@@ -174,6 +174,13 @@ def _derivative(reader: Reader, value: Any) -> Expr:
     return reduce(build.partial, reader.each(value.variables), reader.read(value.expr))
 
 
+def _at_point(reader: Reader, value: Any) -> Expr:
+    variables = [reader.bind(variable, value) for variable in value.variables]
+    if len(variables) > 1:
+        raise UsageError(f"{value} substitutes several variables at once: take them one at a time")
+    return build.at(variables[0], reader.read(value.expr), reader.read(value.point[0]))
+
+
 def _comparison(reader: Reader, value: Any) -> Expr:
     sides = reader.each(value.args)
     relation = {"==": "=", ">": "<", ">=": "<="}.get(value.rel_op, value.rel_op)
@@ -323,6 +330,7 @@ _RULES: dict[str, Callable[[Reader, Any], Expr]] = {
     "MatrixSlice": _slice,
     "Limit": _limit,
     "Derivative": _derivative,
+    "Subs": _at_point,
     "Max": _of_arguments(lambda *args: reduce(lambda a, b: build.fn("max", a, b), args)),
     "Min": _of_arguments(lambda *args: reduce(lambda a, b: build.fn("min", a, b), args)),
     "factorial": _of_arguments(_factorial),

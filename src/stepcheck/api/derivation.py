@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -55,7 +55,6 @@ class Derivation:
         self.title = _prose(title, "the title")
         self.path = _running_module()
         self._scope = Scope()
-        self._sources: dict[Hashable, None] = {}
         self._blocks: list[handout.Block | _Row | list[_Row]] = []
         self._current: tuple[Expr, ...] = ()  # the end of the chain, or both sides of the last equation
         self._display: list[_Row] = []
@@ -102,12 +101,11 @@ class Derivation:
             self._scope.need_unused(pattern.data)
         self._scope.admit(reader.sources)
         rule = rule_for(pattern, body, self._scope)
-        self._scope.admit([rule])
+        self._scope.define(rule)
         self._declare([pattern, body], len(self._blocks))
         statement = Statement.here(make_claim(pattern, "=", body), "=", self._scope, _DEFINITION)
         self._blocks.append(_Row(statement, _prose(reason, "the reason")))
-        self._sources.update({**reader.sources, rule: None})
-        sources = tuple(self._sources)
+        sources = self._scope.sources_of(pattern)
         return Function(pattern, sources) if parameters else make_term(pattern, sources)
 
     def start(self, value: Value) -> None:
@@ -170,6 +168,9 @@ class Derivation:
         """The checked derivation as plain data."""
         return handout.Handout(self.title, tuple(map(_checked, self._blocks)))
 
+    def __repr__(self) -> str:
+        return f"Derivation({self.title!r})"
+
     def _repr_markdown_(self) -> str:
         return markdown(self.handout())
 
@@ -177,7 +178,6 @@ class Derivation:
         reader = Reader()
         expr = reader.read(value)
         self._scope.admit(reader.sources)
-        self._sources.update(reader.sources)
         return expr
 
     def _declare(self, parts: Sequence[Expr], position: int, assumption: str = "") -> None:
@@ -196,7 +196,7 @@ class Derivation:
             self._blocks.append(self._display)
         self._declare(statement.claim.parts, len(self._blocks) - 1)
         self._display.append(row)
-        return make_term(self._current[-1], self._sources)
+        return make_term(self._current[-1], self._scope.sources_of(self._current[-1]))
 
     def _continue(self, relation: Relation, value: Expr, reason: str, varying: Sequence[Value] = ()) -> Term:
         if len(self._current) != 1:

@@ -39,8 +39,13 @@ def known(symbol: Value, property: str) -> Fact:
     if words not in _PROPERTIES:
         raise UsageError(f"{property!r} is not a known property: use one of {', '.join(sorted(_PROPERTIES))}")
     subject = reader.read(symbol)
+    if subject.op != "sym" and words == "invertible":
+        regular = build.compare("!=", build.det(subject), build.ZERO)
+        return _bounding(regular, f"${latex(subject)}$ is invertible", reader)
     if subject.op != "sym":
-        raise UsageError(f"only a symbol can be assumed {words}: for {latex(subject)}, state an equation")
+        raise UsageError(
+            f"only a symbol can be assumed {words}: for {latex(subject)}, state an equation or inequality"
+        )
     if words not in _ANY_SHAPE and subject.shape[0] is not subject.shape[1]:
         raise UsageError(f"{latex(subject)} is {build.describe(subject.shape)}, so it cannot be {words}")
     return Fact(
@@ -128,9 +133,7 @@ def independent(first: Value, second: Value, *others: Value) -> Fact:
     return Fact(sentence, add_to, tuple(reader.sources), tuple(symbols))
 
 
-def _bound(relation: Any) -> Fact:
-    reader = Reader()
-    bound = reader.read(relation)
+def _bounding(bound: Expr, sentence: str, reader: Reader) -> Fact:
     low, high = bound.args
     sign: Property = "positive" if bound.data == "<" else "nonnegative"
 
@@ -139,11 +142,12 @@ def _bound(relation: Any) -> Fact:
             return assumptions.granting(high.data, sign)
         return replace(assumptions, bounds=(*assumptions.bounds, bound))
 
-    return Fact(f"${bound_latex(bound)}$", add_to, tuple(reader.sources), bound.args)
+    return Fact(sentence, add_to, tuple(reader.sources), bound.args)
 
 
 def as_facts(value: Any) -> list[Fact]:
     """The facts that a `Fact`, a SymPy relation, a `Q` predicate, a symbol or a list of them states."""
+    reader = Reader()
     if isinstance(value, Fact):
         return [value]
     if isinstance(value, list | tuple | sympy.And):
@@ -157,11 +161,11 @@ def as_facts(value: Any) -> list[Fact]:
     if isinstance(value, sympy.Equality):
         return [equal(*value.args)]
     if isinstance(value, sympy.Rel):
-        return [_bound(value)]
+        bound = reader.read(value)
+        return [_bounding(bound, f"${bound_latex(bound)}$", reader)]
     if isinstance(value, sympy.AppliedPredicate):
         return [known(value.arguments[0], str(value.function.name))]
     if isinstance(value, sympy.Symbol | sympy.MatrixSymbol):
-        reader = Reader()
         symbol = reader.read(value)
         return [Fact("", lambda assumptions: assumptions, tuple(reader.sources), (symbol,))]
     raise UsageError(f"{value!r} is not an assumption: use an inequality, equal(a, b) or known(A, ...)")

@@ -13,7 +13,6 @@ from stepcheck.api.scope import Rows
 from stepcheck.api.statements import fitted
 from stepcheck.api.term import Term, Value, combine, make_term, transposed
 from stepcheck.expr import build, derived
-from stepcheck.expr.latex import latex
 from stepcheck.expr.tree import ONE, Expr
 
 
@@ -136,18 +135,11 @@ def grad(function: Value, variable: Value, at: Value | None = None) -> Term:
 
 def jacobian(function: Value, variable: Value, at: Value | None = None) -> Term:
     """The derivative of a column by a column, one row for each entry of the function, or by a scalar."""
-    reader = Reader()
-    body = reader.read(function)
-    if at is not None:
-        symbol = reader.plain(variable, "the variable of a derivative at a point")
-        return make_term(
-            build.at(symbol, build.partial(body, symbol), fitted(reader.read(at), symbol)), reader.sources
-        )
-    target = reader.read(variable)
-    squared = target.op == "pow" and target.args[0].op == "sym" and target.args[1] is build.TWO
-    if target.op not in ("sym", "row") and not squared:
-        raise UsageError(f"cannot differentiate by {latex(target)}: use a symbol, an entry or a square")
-    return make_term(build.partial(body, target), reader.sources)
+    derivative = hold(function).diff(variable)
+    if at is None:
+        return derivative
+    symbol = Reader().plain(variable, "the variable of a derivative at a point")
+    return combine(lambda body, point: build.at(symbol, body, fitted(point, symbol)), derivative, at)
 
 
 def hessian(function: Value, variable: Value) -> Term:

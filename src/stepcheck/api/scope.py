@@ -69,6 +69,7 @@ class Scope:
         self._variables: dict[str, Variable] = {}
         self._rows: dict[str, Rows] = {}
         self._told: set[str] = set()
+        self._displayed: list[Rule] = []
 
     def admit(self, sources: Iterable[Hashable]) -> None:
         for source in sources:
@@ -119,6 +120,26 @@ class Scope:
         kept = {name: known for name, known in self.assumptions.properties.items() if name not in bound}
         return replace(self.assumptions, properties=kept) if bound else self.assumptions
 
+    def speaks_of(self, name: str) -> bool:
+        stated = [*self.assumptions.bounds, *(side for pair in self.assumptions.equations for side in pair)]
+        return any(name in part.free for part in (*stated, *(rule.replacement for rule in self.rules)))
+
+    def definitions_in(self, parts: Sequence[Expr]) -> list[Rule]:
+        """Those that the parts use, directly or through other definitions."""
+        used: list[Rule] = []
+        names = _names(parts)
+        while found := [rule for rule in self.rules if rule not in used and rule.pattern.data in names]:
+            used += found
+            names |= _names([rule.replacement for rule in found])
+        return [rule for rule in self.rules if rule in used]
+
+    def sources_of(self, expr: Expr) -> tuple[Hashable, ...]:
+        """What a term must bring along to mean the same outside this derivation."""
+        rules = self.definitions_in([expr])
+        names = _names([expr, *(side for rule in rules for side in (rule.pattern, rule.replacement))])
+        named = (*self._variables.items(), *self._rows.items())
+        return (*(source for name, source in named if name in names), *rules)
+
     def with_named_rows(self, expr: Expr) -> Expr:
         """A computed expression in the author's notation for rows."""
         named = {rows.matrix: rows for rows in self._rows.values()}
@@ -132,20 +153,34 @@ class Scope:
 
         return transform(expr, rename, "row")
 
+    def define(self, rule: Rule) -> None:
+        """A definition that the notes display."""
+        self.admit([rule])
+        self._displayed.append(rule)
+
     def introduce(self, parts: Sequence[Expr]) -> list[str]:
-        """Sentences that declare the symbols of `parts` which the reader has not met."""
-        nodes = [e for part in parts for e in part.walk()]
+        """Sentences for the symbols, and definitions from other derivations, that the reader has not met."""
+        recalled = [rule for rule in self.definitions_in(parts) if rule not in self._displayed]
+        self._displayed += recalled
+        nodes = [e for part in (*parts, *(rule.replacement for rule in recalled)) for e in part.walk()]
         self._told.update(_counters(nodes), (r.pattern.data for r in self.rules if r.pattern.op != "prob"))
         met = dict.fromkeys(e.data for e in nodes if e.op in ("sym", "shown") and e.data not in self._told)
         self._told.update(met)
-        variables = [self._variables[name] for name in met if name in self._variables]
+        variables = [_declaration(self._variables[name]) for name in met if name in self._variables]
         rows = [self._rows[name] for name in met if name in self._rows]
-        return [f"Let {listed([_declaration(v) for v in variables])}."] * bool(variables) + [
-            rf"${latex(r.matrix)}$ has rows ${r.name.replace('{#}', 'i')}^\top$." for r in rows
+        return [
+            *[f"Let {listed(variables)}."] * bool(variables),
+            *(rf"${latex(r.matrix)}$ has rows ${r.name.replace('{#}', 'i')}^\top$." for r in rows),
+            *(f"Recall that ${latex(rule.pattern)} := {latex(rule.replacement)}$." for rule in recalled),
         ]
 
 
 _RANGED = frozenset({"sum", "prod", "integral", "limit"})
+
+
+def _names(parts: Iterable[Expr]) -> set[Hashable]:
+    nodes = [e for part in parts for e in part.walk()]
+    return {e.data for e in nodes}.union(*(size.free for e in nodes for size in e.shape))
 
 
 def _subject(rule: Rule) -> object:

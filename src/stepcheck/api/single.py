@@ -15,6 +15,8 @@ from stepcheck.results import Step
 if TYPE_CHECKING:
     from stepcheck.api.term import Value
 
+_NAME = "formula.md"
+
 
 def check(
     left: Value | str,
@@ -28,7 +30,7 @@ def check(
     r"""Judge `left` against `right`, or a whole relation given as one SymPy object or one LaTeX string.
 
     `where` is an assumption or a list of them: for LaTeX, text such as r"A \in \mathbb{R}^{n \times n}" or
-    "$A$ is symmetric". `in_terms_of` names what varies in a "proportional" or "+ const" relation.
+    "A is symmetric". `in_terms_of` names what varies in a "proportional" or "+ const" relation.
     """
     if not isinstance(left, str):
         return _check_sympy(left, right, where, relation, in_terms_of, follows_from)
@@ -45,12 +47,17 @@ def check(
 def check_latex(formula: str, where: Sequence[str] = ()) -> list[Step]:
     """The steps of a formula that is all there is to know, but for the declarations in `where`."""
     from stepcheck.judge import check_document
-    from stepcheck.read import read_text
+    from stepcheck.read import read_assumption, read_text
+    from stepcheck.read.document import Document
 
-    sentences = [text if "$" in text else f"Let ${text}$." for text in map(str.strip, where) if text]
-    preamble = "".join(f"{sentence}\n\n" for sentence in sentences)
-    document = read_text(f"{preamble}$$\n{formula.strip().strip('$')}\n$$\n", "formula.md")
-    steps = [step for step in check_document(document, closed=True) if step.place.line > preamble.count("\n")]
+    claim = read_text(f"$${formula.strip().strip('$')}$$", _NAME)
+    document = Document((*(read_assumption(text) for text in where if text.strip()), *claim.pieces))
+    steps = []
+    for step in check_document(document, closed=True):
+        if step.place.path == _NAME:
+            steps.append(step)
+        elif step.finding.verdict == "open":
+            raise UsageError(f"in the declarations, {step.finding.message}")
     if not steps:
         raise UsageError(f"nothing to check in {formula!r}: it needs a relation sign, such as =")
     return steps

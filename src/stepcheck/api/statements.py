@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 from stepcheck.api.errors import UsageError
 from stepcheck.api.indexing import count_from_one, counted_from_zero
-from stepcheck.api.scope import Scope
+from stepcheck.api.scope import Scope, unfold
 from stepcheck.expr import build
 from stepcheck.expr.claims import Assumptions, Claim, Kind
 from stepcheck.expr.latex import latex
@@ -74,8 +74,13 @@ def make_claim(
     )
     if claim.premise:
         build.add(*claim.premise)  # only to refuse sides of different shapes
+    return claim
+
+
+def _counting_from_one(claim: Claim, scope: Scope) -> Claim:
+    """A free index is moved up only if no assumption or definition speaks of it as it was."""
     free = frozenset().union(*(part.free for part in claim.parts))
-    indices = [index for index in counted_from_zero(claim.parts) if index.data in free]
+    indices = [i for i in counted_from_zero(claim.parts) if i.data in free and not scope.speaks_of(i.data)]
     return claim.map(lambda part: count_from_one(part, indices)) if indices else claim
 
 
@@ -93,6 +98,9 @@ class Statement:
 
     @classmethod
     def here(cls, claim: Claim, relation: Relation, scope: Scope, given: str = "") -> Statement:
+        if not scope.assumptions.laws and any("expect" in unfold(p, scope.rules).ops for p in claim.parts):
+            raise UsageError("a mean or variance needs something random: assume random(x) first")
+        claim = _counting_from_one(claim, scope)
         return cls(claim, relation, scope.assumptions_for(claim.parts), scope.rules, *caller(), given)
 
     @cached_property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
+from functools import reduce
 from typing import Any, TypeAlias
 
 import sympy
@@ -31,6 +32,7 @@ class Term:
     sources: tuple[Hashable, ...]  # its variables and definitions, for `Scope.admit`
 
     _op_priority = 100.0  # makes SymPy leave a mixed operation to us
+    __array_ufunc__ = None  # and NumPy too
     is_Atom = True
     is_number = False
 
@@ -80,6 +82,12 @@ class Term:
     inverse = inv
     I = property(inv)
 
+    def diff(self, *variables: Value, **_: object) -> Term:
+        """The derivative, not yet taken. SymPy's own would be 0 by any matrix."""
+        if not variables:
+            raise UsageError("name the variable to differentiate by")
+        return combine(lambda *parts: reduce(_derivative, parts), self, *variables)
+
     def subs(self, old: Any, new: Value | None = None, **_: object) -> Term:
         """Replace one symbol, or those of a dict all at once, here and in the definitions used."""
         reader, scope = Reader(), Scope()
@@ -100,6 +108,9 @@ class Term:
             if any(not size.free.isdisjoint(values) for size in part.shape):
                 raise UsageError("a size cannot be replaced: declare the matrices with the size you want")
         return make_term(substitute(expr, values), reader.sources)
+
+    def __deepcopy__(self, memo: object) -> Term:
+        return self
 
     def __str__(self) -> str:
         return latex(self.expression)
@@ -125,7 +136,7 @@ class Term:
         return self.subs(old, new) if old in self.free_symbols else self
 
     def _eval_derivative(self, variable: Any) -> Term:
-        return combine(build.partial, self, variable)
+        return self.diff(variable)
 
     def _hashable_content(self) -> tuple[object, ...]:
         return (repr(self.expression), id(self.expression), hash(self.sources))
@@ -171,6 +182,13 @@ def combine(operation: Callable[..., Expr], *values: Value) -> Term:
 
 def transposed(value: Expr) -> Expr:
     return value.args[0] if value.op == "transpose" else build.transpose(value)
+
+
+def _derivative(body: Expr, target: Expr) -> Expr:
+    squared = target.op == "pow" and target.args[0].op == "sym" and target.args[1] is build.TWO
+    if target.op not in ("sym", "row") and not squared:
+        raise UsageError(f"cannot differentiate by {latex(target)}: use a symbol, an entry or a square")
+    return build.partial(body, target)
 
 
 def _add(left: Expr, right: Expr) -> Expr:
