@@ -251,6 +251,8 @@ EQUALITIES = {
     ),
     "ragged identity": (total(b.trace(b.identity(member("n")))), total(member("n")), N, NONE),
     "mean distance": (E(fn("abs", R)), b.sqrt(div(TWO, PI)), ONE, laws(Law(R, ZERO, ONE, True))),
+    "implied root": (mul(power(A, neg(HALF)), A), b.sqrt(A), I, NONE),
+    "rows of another length": (total(b.row(u, i), n), total(b.row(u, j), n, j), ZERO, NONE),
     "bayes": (P(z, given=[x]), div(mul(P(x, given=[z]), P(z)), P(x)), P(x, given=[z]), NONE),
     "marginal": (over(z, mul(P(x, given=[z]), P(z))), P(x), over(z, P(x, given=[z])), NONE),
     "marginal on the line": (line(P(x, z), z), P(x), ONE, NONE),
@@ -347,6 +349,7 @@ CASES = {
         add(total(member("x")), mul(N, a)),
         add(total(member("x")), a),
     ),
+    "density": solved((P(x), mul(num(50), a)), log(P(x)), add(log(num(50)), log(a)), log(a)),
     "kernel": varying(
         "proportional",
         x,

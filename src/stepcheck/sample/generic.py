@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from stepcheck.sample.world import Scope, World
 
 
+CENTRES, _HEIGHTS = "the centres of densities", "the heights of densities"  # names for their parameters
+
+
 def _call(scope: Scope, expr: Expr) -> Value:
     """Two waves in random directions and a slow bowl, so that no simple equation holds."""
     world, name, shape = scope.world, expr.data, scope.shape(expr)
@@ -150,8 +153,12 @@ def _joint(scope: Scope, name: str, events: tuple[Expr, ...]) -> Value:
     factors: list[tuple[tuple[object, ...], list[Value]]] = []
     for event in dict.fromkeys(events):
         indices = scope.labels(event.args[1:])
-        densities = [_density(scope, (name, event.data, indices, side), event) for side in range(2)]
-        factors.append((world.setting.sources(event.data, indices), densities))
+        owner = scope.owner(event)
+        if (name, event) not in owner.memo:
+            owner.memo[name, event] = [
+                _density(owner, (name, event.data, indices, side), event) for side in (0, 1)
+            ]
+        factors.append((world.setting.sources(event.data, indices), owner.memo[name, event]))
     coins = list(dict.fromkeys(coin for sources, _ in factors for coin in sources))
     if len(coins) > 10:
         raise Exhausted("a distribution has too many independent parts")
@@ -174,7 +181,7 @@ def _density(scope: Scope, key: tuple[object, ...], event: Expr) -> Value:
     law = world.setting.assumptions.laws.get(event.data)
     key = (*key[:2], key[3]) if law and law.identical_members else key
     chance = uniforms(shape, seed, *key) if shape else uniform(seed, *key)
-    centre = world.parameter("", key, f.lift(1.5 * chance + (0.7 if key[-1] else -1.5)), outcome.shape)
+    centre = world.parameter(CENTRES, key, f.lift(1.5 * chance + (0.7 if key[-1] else -1.5)), outcome.shape)
     height = f.lift(0.2 + 0.2 * uniform(seed, "height", *key))
 
     def bell(x: Value) -> Value:
@@ -186,7 +193,10 @@ def _density(scope: Scope, key: tuple[object, ...], event: Expr) -> Value:
     supports = [support for variable, support in world.setting.supports if variable == event.data]
     if not supports:
         options = world.setting.assumptions.values.get(event.data)
-        return bell(x) * f.reciprocal(reduce(add, map(bell, map(f.lift, options)))) if options else bell(x)
+        if options:
+            return bell(x) * f.reciprocal(reduce(add, map(bell, map(f.lift, options))))
+        # Nothing sums it, so an equation may give it any value.
+        return bell(x) * world.parameter(_HEIGHTS, ("gain", *key[:-1]), 1.0)
     support = next(
         (s for s in supports[1:] if s.op == "over" and _contains(scope, outcome, s, x)), supports[0]
     )

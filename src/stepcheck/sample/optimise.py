@@ -16,25 +16,13 @@ from stepcheck.sample.search import Descent, Landscape
 from stepcheck.sample.trial import Sample, Test
 from stepcheck.sample.unknowns import Unknowns, is_discrete, is_movable
 from stepcheck.sample.work import UNDEFINED, Exhausted, Invalid
-from stepcheck.sample.world import Key, World
+from stepcheck.sample.world import Key, World, is_parameter
 
 _NO_OPTIMUM = "no optimum was found"
 _CLEARLY = 1e-7  # lower by this share of its size, a value is not lower by accident
 _OTHER_OPTIMUM = "one objective where the other is smallest, and at a point where it is smaller"
 
 Place = Callable[[Arithmetic], World]
-
-
-def _read(world: World, parts: tuple[Expr, ...]) -> dict[Key, Value]:
-    """The symbols that the expressions depend on, whether or not they are defined at their values."""
-    census = world.varied({})
-    for part in parts:
-        try:
-            census.root.value(part)
-        except Invalid:
-            if not any(key[0] in part.free for key in census.read):
-                raise
-    return dict(census.read)
 
 
 def _place(sample: Sample, values: dict[Key, Value]) -> Place:
@@ -118,8 +106,10 @@ def _outside(claim: Claim, sample: Sample, key: Key) -> Test:
 
 def same_minimiser(claim: Claim, sample: Sample, thorough: bool) -> Test | bool:
     world, names = sample.floats, [variable.data for variable in claim.variables]
-    start = {key: value for key, value in _read(world, claim.parts).items() if key[0] in names}
+    start = {key: value for key, value in world.census(*claim.parts).items() if key[0] in names}
     if not start:
+        if any(name in part.free for name in names for part in claim.parts):
+            raise Invalid(UNDEFINED)
         raise Exhausted("the objectives do not depend on the variable")
     if any(is_discrete(world, name) for name in names) and len(start) == 1:
         return _same_option(claim, _options(sample, *start))
@@ -204,11 +194,11 @@ def _distance(landscape: Landscape, first: Descent, second: Descent) -> float:
 def worst_case(claim: Claim, sample: Sample) -> Test | bool:
     """Move every real symbol so as to break an inequality."""
     world = sample.floats
-    read = _read(world, claim.parts)
+    read = world.census(*claim.parts)
     start = {
         k: v
         for k, v in read.items()
-        if is_movable(world, k[0]) and not is_discrete(world, k[0]) and k[1][:1] != ("parameter",)
+        if is_movable(world, k[0]) and not is_discrete(world, k[0]) and not is_parameter(k)
     }
     if not start or world.setting.equations:
         return True

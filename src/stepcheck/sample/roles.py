@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+from stepcheck.expr.build import add, neg
 from stepcheck.expr.tree import BINDERS, SCALAR, Expr
 
 
@@ -19,12 +20,14 @@ class Role(NamedTuple):
         "above",  # usually larger than the symbol named by `detail`
         "chosen",  # `detail` is (n, k) for a binomial coefficient, so k is at most n
         "extent",  # `detail` is the last value of some index
+        "rows",  # picks a row of a matrix that has `detail` of them
         "start",  # `detail` is the first value of some index, a number above 1
         "element",  # ranges over the set `detail`: (domain, shape)
         "labels",  # the elements of the set `detail` serve as indices
         "outcome",  # the value of the random variable named by `detail`
         "support",  # of the random variable named by `detail[0]`: the other items are those of `Support`
         "condition",  # an expectation is conditional on it
+        "rooted",  # a matrix that has a root, and so is positive definite
         "decaying",  # an unknown function that is summed or integrated to infinity
     ]
     name: str
@@ -168,18 +171,33 @@ def _range(expr: Expr) -> Iterator[Role]:
     yield from _above(last, first)
     if first.op == "num" and first.data > 1:
         yield Role("start", "", int(first.data))
+    for role in roles(expr.args[1]):  # a matrix whose rows are summed has at least that many
+        if role.kind == "rows" and role.name == expr.args[0].data:
+            yield from _above(role.detail, last)
     if not is_infinite(last):
         yield Role("extent", "", last)
 
 
 def _row(expr: Expr) -> Iterator[Role]:
     yield from _as("index", expr.args[1:])
-    if expr.args[1].free:
-        yield Role("extent", "", expr.args[0].shape[0])
+    size, index = expr.args[0].shape[0], expr.args[1]
+    if index.free:
+        ahead = [neg(term) for term in index.args if index.op == "add" and term.op == "num" and term.data > 0]
+        yield Role("extent", "", add(size, *ahead))
+        yield from (Role("rows", name, size) for name in integer_parts(index))
+
+
+def _is_fraction(expr: Expr) -> bool:
+    """Whether it is a number written with a denominator."""
+    if expr.op == "num":
+        return bool(expr.data.denominator > 1)
+    return not expr.free and (expr.op == "pow" or any(map(_is_fraction, expr.args)))
 
 
 def _power(expr: Expr) -> Iterator[Role]:
     base, exponent = expr.args
+    if base.op == "sym" and not base.is_scalar and _is_fraction(exponent):
+        yield Role("rooted", base.data)
     if exponent.free and (not base.is_scalar or (base.op == "num" and base.data < 0)):
         yield from _as("count", [exponent])
 

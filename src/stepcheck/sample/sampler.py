@@ -24,7 +24,7 @@ from stepcheck.sample.stock import Stock
 from stepcheck.sample.trial import Outcome, Sample, Test, decide
 from stepcheck.sample.work import FAILURES, Exhausted, reason
 
-_SCREENING_WORK, _CHECKING_WORK, _SHRINKING_WORK = 40_000, 200_000, 30_000
+_SCREENING_WORK, _CHECKING_WORK, _SHRINKING_WORK = 15_000, 200_000, 30_000
 _ENOUGH_WORK = 4_000  # once this is spent, a few trials will do
 _TRIALS = 8
 _INEQUALITIES = ("at_most", "below")
@@ -115,7 +115,7 @@ class _Run:
     def on(self, recipes: Iterable[Plan], thorough: bool, skip: int = 0) -> Iterator[_Trial]:
         """The outcome on each valid sample."""
         claim, setting = self.claim, self.stock.setting(self.claim)
-        patience = 10.0 if thorough else 4.0  # with equations that are never solved, which is slow to find
+        patience = 10.0 if thorough else 3.0  # with equations that are never solved, which is slow to find
         for plan in recipes:
             try:
                 sample = self.stock.sample(claim, setting, plan, skip)

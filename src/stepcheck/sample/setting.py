@@ -72,8 +72,11 @@ def _sides(part: Expr) -> tuple[Expr, ...]:
 
 class Setting:
     def __init__(self, assumptions: Assumptions, facts: Facts) -> None:
-        self.assumptions = assumptions
         self.roles = facts.roles
+        for name in self.named("rooted"):
+            if not assumptions.has(name, "positive_semidefinite"):
+                assumptions = assumptions.granting(name, "positive_definite")
+        self.assumptions = assumptions
         self.bounds = facts.bounds
         self.random = facts.random
         self.whole: dict[str, str] = {
@@ -109,7 +112,7 @@ class Setting:
         names = sorted(name for name, kind in self.whole.items() if kind != "index" and "#" not in name)
         below = {name: self.details("above", name) for name in names}
         height = dict.fromkeys(names, 0)
-        for _ in names:
+        for _ in names if any(below.values()) else ():
             height = {
                 name: max((height[b] + 1 for b in below[name] if b in height), default=0) for name in names
             }

@@ -12,9 +12,9 @@ from stepcheck.results import Counterexample
 from stepcheck.sample.arithmetic import Arithmetic
 from stepcheck.sample.dual import Value
 from stepcheck.sample.floats import FLOATS, ROUGH
+from stepcheck.sample.generic import elements
 from stepcheck.sample.trial import Sample, Test
-from stepcheck.sample.work import Invalid
-from stepcheck.sample.world import World
+from stepcheck.sample.world import World, is_parameter
 
 _ABSTRACT = {
     "call": "each unknown function is a random smooth one",
@@ -48,29 +48,25 @@ def counterexample(claim: Claim, sample: Sample, test: Test, confirmed: Arithmet
     return Counterexample(first, _text(left, digits), _text(right, digits), "; ".join(filter(None, notes)))
 
 
-def _values(claim: Claim, sampled: World) -> dict[str, str]:
+def _values(claim: Claim, world: World) -> dict[str, str]:
     """The symbols that the claim reads: sizes first, then by name."""
-    world = sampled.varied({})
-    for part in claim.parts:
-        try:
-            world.root.value(part)
-        except Invalid:
-            continue
+    read = world.census(*claim.parts)
     values: dict[str, str] = {}
     atoms: dict[str, list[str]] = {}
-    for key in sorted(world.read, key=lambda key: (key[0] not in world.sizes, key[0])):
+    for key in sorted(read, key=lambda key: (key[0] not in world.sizes, key[0])):
         name, indices, _ = key
-        if indices[:1] != ("parameter",):
-            values[_member(name, indices)] = _text(world.read[key])
+        if not is_parameter(key):
+            values[_member(name, indices)] = _text(read[key])
         elif name in world.setting.random:
             law = world.setting.assumptions.laws[name]
             if law.mean is None and law.covariance is None and name not in world.setting.conditions:
-                atoms.setdefault(_member(name, indices[1]), []).append(_text(world.read[key]))
+                atoms.setdefault(_member(name, indices[1]), []).append(_text(read[key]))
     for name, texts in atoms.items():
         values.setdefault(name, f"one of {', '.join(texts)}, each as likely")
-    for note, members in world.notes.items():
-        if isinstance(note, tuple) and note[0] == "set" and not note[2]:
-            values.setdefault(note[1], "{" + ", ".join(map(_text, members)) + "}")
+    for part in (part for side in claim.parts if "over" in side.ops for part in side.walk()):
+        if part.op == "over" and len(part.args) == 2:
+            members = elements(world.root, part.args[0], part.data[1])
+            values.setdefault(part.data[1], "{" + ", ".join(map(_text, members)) + "}")
     return values
 
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from stepcheck.expr.tree import SCALAR
 from stepcheck.sample.dual import Array, as_array
+from stepcheck.sample.generic import CENTRES
 from stepcheck.sample.roles import degree
 from stepcheck.sample.unknowns import Equation, Unknowns, is_discrete, is_movable, sides
 from stepcheck.sample.work import Invalid
-from stepcheck.sample.world import Key, World
+from stepcheck.sample.world import Key, World, is_parameter
 
 UNSOLVED = "no values were found that satisfy the equations that it rests on"
 
@@ -37,7 +38,7 @@ def candidates(
     rankings = [[name for name in names if not allowed or name in allowed] for names in rankings]
     rankings = [names for names in rankings if names]
     choices: list[set[str]] = []
-    for attempt in range(min(5, max(map(len, rankings), default=0))):
+    for attempt in range(min(4, max(map(len, rankings), default=0))):
         chosen: set[str] = set()
         for names in reversed(rankings):
             left = [name for name in names if name not in chosen] or names
@@ -50,18 +51,12 @@ def candidates(
 
 
 def _ranked(world: World, equation: Equation, wanted: tuple[str, ...]) -> list[str]:
-    census = world.varied({})
-    for side in equation:
-        try:
-            census.root.value(side)
-        except Invalid:
-            continue
-    keys = {key[0]: key for key in census.read if is_movable(world, key[0])}
+    keys = {key[0]: key for key in world.census(*equation) if is_movable(world, key[0])}
     written = equation[0].free | equation[1].free
 
     def reluctance(name: str) -> tuple[object, ...]:
-        inner = keys[name][1][:1] == ("parameter",)
-        curved = max(degree(side, frozenset((name,))) for side in equation) > 1
+        inner = is_parameter(keys[name])
+        curved = max(degree(side, frozenset((name,))) for side in equation) > 1 or name == CENTRES
         too_small = keys[name][2] == SCALAR and not keys[name][1] and not equation[0].is_scalar
         isolated = wanted[:1] == (name,)
         hidden = name not in written and not inner
@@ -92,7 +87,7 @@ def solve(world: World, premise: Equation | None, start: dict[Key, object]) -> S
     offsets, step = np.zeros(unknowns.count), np.zeros(unknowns.count)
     worst, size, setbacks, runaway = np.inf, 0.0, 0, 0
     before: Array | None = None
-    for _ in range(40):
+    for _ in range(25):
         try:
             residual, jacobian, size = _linearised(unknowns, offsets + step, premise)
             error = float(np.abs(residual).max())
@@ -100,7 +95,7 @@ def solve(world: World, premise: Equation | None, start: dict[Key, object]) -> S
             error = np.nan
         if not error < worst and not error <= 1e-13 * size:
             setbacks, step = setbacks + 1, step / 3
-            if setbacks > 7 or worst == np.inf:
+            if setbacks > 5 or worst == np.inf:
                 break
             continue
         offsets, worst = offsets + step, error

@@ -78,15 +78,16 @@ class Stock:
         return any(
             part.op == "sym" or self._is_random(*part.args)
             for part in parts
-            if part.op != "expect" and not part.free.isdisjoint(self.assumptions.laws)
+            if part.op not in ("expect", "prob") and not part.free.isdisjoint(self.assumptions.laws)
         )
 
 
 def _wanted(claim: Claim) -> tuple[str, ...]:
-    """The symbol that the conclusion isolates, or "", and then all that it mentions."""
+    """The symbol that the conclusion isolates, or "", and then all that it shares with the premise."""
     isolated = ""
     for side, other in ((claim.right, claim.left), (claim.left, claim.right)):
         if side.op == "sym" or len(side.free) == 1:
             name = side.data if side.op == "sym" else min(side.free)
             isolated = name if name not in other.free else isolated
-    return (isolated, *sorted(claim.left.free | claim.right.free))
+    known = frozenset().union(*(side.free for side in claim.premise or ()))
+    return (isolated if isolated in known else "", *sorted(known & (claim.left.free | claim.right.free)))

@@ -13,7 +13,7 @@ from stepcheck.sample.draw import SYMMETRIC, admits, pattern
 from stepcheck.sample.dual import Array, Dual, Value, along, as_array
 from stepcheck.sample.setting import free_indices
 from stepcheck.sample.work import Exhausted, Invalid
-from stepcheck.sample.world import Key, Scope, World
+from stepcheck.sample.world import Key, Scope, World, is_parameter
 
 Equation = tuple[Expr, Expr]
 _MOST_COORDINATES = 400
@@ -54,17 +54,20 @@ class Unknowns:
             for axis in range(order):
                 directions = np.zeros((self.count, *basis.shape[1:]))
                 directions[first:last] = basis
-                value = Dual(axis, value, along(directions, axis))
+                alone = self.count == 1 and key[2] == SCALAR  # plain floats are much quicker
+                value = Dual(axis, value, 1.0 if alone else along(directions, axis))
             changes[key], first = value, last
         points = len(offsets) if offsets.ndim > 1 else 1
-        self.base.budget.spend(20 + 5 * len(changes))
+        self.base.budget.spend(40 + 40 * order + 5 * len(changes))
         return self.base.varied(changes, order + (offsets.ndim > 1), points * self.count**order)
 
     def admitted(self, world: World) -> Value:
         """Whether the values in a sample made by `world` have their properties, for each point."""
         fine: Value = True
         for key in self.start:
-            if key[1][:1] != ("parameter",) or key[1][1] not in ("gain", "shift", "tilt"):
+            if key[1][:2] == ("parameter", "gain"):
+                fine = fine & (np.reshape(world.arithmetic.plain(world.fixed[key]), -1) > 0)
+            elif not is_parameter(key) or key[1][1] not in ("shift", "tilt"):
                 fine = fine & admits(world, key[0], world.arithmetic.plain(world.fixed[key])).reshape(-1)
         return fine
 

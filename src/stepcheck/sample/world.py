@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -20,6 +21,10 @@ from stepcheck.sample.space import Space
 from stepcheck.sample.work import FAILURES, LARGEST_BATCH, LARGEST_SIZE, Budget, Exhausted, Invalid, reason
 
 Key: TypeAlias = tuple[str, tuple[Any, ...], Shape]  # a symbol, a member of a family, or a `parameter`
+
+
+def is_parameter(key: Key) -> bool:
+    return key[1][:1] == ("parameter",)
 
 
 class World:
@@ -46,7 +51,20 @@ class World:
         fixed = {**self.fixed, **changes}
         world = World(self.setting, self.plan, self.arithmetic, self.budget, fixed, depth, batch)
         world.origin = self.origin
+        names = frozenset(name for name, _, _ in changes)
+        # What does not mention the changed symbols keeps its value, unless it can depend on them unseen.
+        hidden = any(is_parameter(key) or key[0] in self.setting.whole for key in changes)
+        if changes and not hidden and not self.setting.definitions and not self.setting.conditions:
+            world.root.outer, world.root.names = self.root, names
         return world
+
+    def census(self, *parts: Expr) -> dict[Key, Value]:
+        """The symbols and parameters that the expressions read, as far as they can be evaluated."""
+        world = self.varied({})
+        for part in parts:
+            with suppress(Invalid):
+                world.root.value(part)
+        return world.read
 
     def redone(self, arithmetic: Arithmetic) -> World:
         """The same values in a more precise arithmetic."""
@@ -93,6 +111,8 @@ class World:
         return value
 
     def _draw(self, scope: Scope, symbol: Expr, indices: Indices) -> Value:
+        if self.root.outer:
+            return self.root.outer.world.symbol(scope, symbol, indices)
         if self.setting.roles:
             if symbol.data in self.setting.conditions and symbol.data in self.setting.assumptions.laws:
                 return expectation.outcome(self.root, symbol, indices)
@@ -117,6 +137,7 @@ class Scope:
         "grid",
         "memo",
         "names",
+        "outer",
         "parent",
         "space",
         "world",
@@ -129,11 +150,12 @@ class Scope:
             raise Exhausted("it has too many nested integrals, derivatives or random variables")
         self.world: World = world
         self.parent, self.names, self.bound = parent, names, bound
+        self.outer = parent  # knows the values of expressions without `names`
         self.depth, self.batch = depth, batch  # batch axes in use (and tags of derivatives), and their points
         self.cost = 1 + batch * world.arithmetic.cost / 300
         self.space: Space | None = parent.space if parent else None
         self.grid: int = parent.grid if parent else 0  # the number of points of the enclosing integral
-        self.memo: dict[Expr, Value] = {}
+        self.memo: dict[object, Value] = {}
         self.failed: dict[Expr, str] = {}
         self.children: dict[tuple[str, float], Scope] = {}
 
@@ -162,8 +184,8 @@ class Scope:
         if result is not None:
             return result
         world = self.world
-        if self.parent and self.names.isdisjoint(expr.free) and world.setting.opaque.isdisjoint(expr.ops):
-            result = self.memo[expr] = self.parent.value(expr)
+        if self.outer and self.names.isdisjoint(expr.free) and world.setting.opaque.isdisjoint(expr.ops):
+            result = self.memo[expr] = self.outer.value(expr)
             return result
         if expr in self.failed:
             raise Invalid(self.failed[expr])
@@ -177,6 +199,12 @@ class Scope:
             result = world.arithmetic.disturbed(result)
         self.memo[expr] = result
         return result
+
+    def owner(self, expr: Expr) -> Scope:
+        """The outermost scope of this sample in which the expression has the same value."""
+        if self.parent and self.names.isdisjoint(expr.free) and "expect" not in expr.ops:
+            return self.parent.owner(expr)
+        return self
 
     def integer(self, expr: Expr) -> int:
         return self.world.arithmetic.integer(self.value(expr))
