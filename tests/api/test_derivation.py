@@ -80,7 +80,8 @@ def test_symbols_are_declared_before_the_display_that_needs_them(d):
     declaration, chain = d.handout().blocks
     assert isinstance(chain, handout.Chain)
     assert declaration.text == (
-        r"Let $\lambda > 0$, $X \in \mathbb{R}^{N \times p}$ and $w \in \mathbb{R}^{p}$. $X$ has rows $x_i^\top$."
+        r"Let $\lambda > 0$, $X \in \mathbb{R}^{N \times p}$ and $w \in \mathbb{R}^{p}$. "
+        r"$X$ has rows $x_i^\top$."
     )
 
 

@@ -37,11 +37,11 @@ class _Row:
 
     @cached_property
     def step(self) -> Step:
-        before = self.earlier and self.earlier.step
-        mistake = before and (
-            before.rests_on or (before.place if before.finding.verdict == "refuted" else None)
-        )
-        return replace(self.statement.step, rests_on=mistake)
+        if self.earlier is None:
+            return self.statement.step
+        before = self.earlier.step
+        mistake = before.place if before.finding.verdict == "refuted" else None
+        return replace(self.statement.step, rests_on=before.rests_on or mistake)
 
 
 class Derivation:
