@@ -5,7 +5,6 @@ from __future__ import annotations
 from stepcheck.expr import build
 from stepcheck.expr.claims import Assumptions, Claim
 from stepcheck.expr.tree import Expr, ShapeError
-from stepcheck.prove import setting
 from stepcheck.prove.attempt import Attempt
 from stepcheck.prove.form import indicators
 from stepcheck.prove.form.matrices import Matrix
@@ -23,9 +22,9 @@ def tidy(expr: Expr, assumptions: Assumptions, factor: bool = True) -> Expr | No
     """
     laws = [part for law in assumptions.laws.values() for part in (law.mean, law.covariance) if part]
     parts = [expr, *laws, *(side for equation in assumptions.equations for side in equation)]
-    parts += [size for node in setting.subtrees(parts) for size in node.shape]
+    parts += dict.fromkeys(size for part in parts for node in part.walk() for size in node.shape)
     free = frozenset().union(*(part.free for part in parts))
-    nodes = setting.subtrees(parts)
+    nodes = [node for part in parts for node in part.walk()]
     reading = Reading({n.data: n for n in nodes if n.op == "call" or (n.op == "sym" and n.data in free)}, {})
 
     def read(cell: Matrix) -> Expr:
