@@ -51,7 +51,7 @@ from .notation import (
     u,
     v,
     x,
-)  # fmt: skip
+)
 
 positive, chance = assume(positive="a b s x#"), assume(unit_interval="r", values={"x#": (0, 1), "c": (0, 1)})
 
@@ -70,7 +70,11 @@ SCALARS = {
     "roots": (1 / (sqrt(a) + sqrt(b)), (sqrt(a) - sqrt(b)) / (a - b), (sqrt(a) + sqrt(b)) / (a - b)),
     "root of a product": (sqrt(a * b) ** 2, a * b, absolute(a) * b),
     "surds": (sqrt(8 * one), 2 * sqrt(2), 2 * sqrt(3)),
-    "logarithm": (log(a * b**2 / 4), log(a) + 2 * log(absolute(b)) - 2 * log(2), log(a) + 2 * log(absolute(b))),
+    "logarithm": (
+        log(a * b**2 / 4),
+        log(a) + 2 * log(absolute(b)) - 2 * log(2),
+        log(a) + 2 * log(absolute(b)),
+    ),
     "exponents": ((a * b) ** c * a, a ** (c + 1) * b**c, a**c * b**c, positive),
     "alternating": ((-one) ** (2 * n) * total(i, 1, n), n, -n),
     "fraction in an exponent": (exp(a / (a + b)) * exp(b / (a + b)), exp(1), 1),
@@ -89,19 +93,27 @@ SCALARS = {
     "cases": (cases([(c < 0, -c), (1, c)]), absolute(c), c),
     "bernoulli": (r**c * (1 - r) ** (1 - c), c * r + (1 - c) * (1 - r), r, chance),
     "constraint": (a / c + b / c, 1, 2, assume(equations=[(a + b, c)])),
-}  # fmt: skip
+}
 
 SUMS = {
     "powers": (total(i, (2 * i - 1) ** 2, n), n * (4 * n**2 - 1) / 3, n**3),
     "last term": (total(i, x(i), n), total(i, x(i), n - 1) + x(n), total(i, x(i), n - 1)),
     "shift": (total(i, x(i + 1), n - 1, 0), total(i, x(i), n), total(i, x(i), n, 0)),
-    "reversal": (total(i, x(i) * q(n - i), n, 0), total(i, x(n - i) * q(i), n, 0), total(i, x(i) * q(i), n, 0)),
+    "reversal": (
+        total(i, x(i) * q(n - i), n, 0),
+        total(i, x(n - i) * q(i), n, 0),
+        total(i, x(i) * q(i), n, 0),
+    ),
     "two parts": (total(i, x(i), m) + total(i, x(i), n, m + 1), total(i, x(i), n), total(i, x(i), m)),
     "telescope": (total(i, x(i + 1) - x(i), n), x(n + 1) - x(1), x(n) - x(1)),
     "induction": (total(i, 1 / (i * (i + 1)), n), n / (n + 1), 1 / (n + 1)),
     "geometric": (total(i, r**i, n, 0), (1 - r ** (n + 1)) / (1 - r), (1 - r**n) / (1 - r)),
     "geometric mean": (total(i, i * r * (1 - r) ** (i - 1), inf), 1 / r, r, chance),
-    "discount": (total(k, r**k * x(k + 1), inf, 0), x(1) + r * total(k, r**k * x(k + 2), inf, 0), r * total(k, r**k * x(k + 2), inf, 0)),
+    "discount": (
+        total(k, r**k * x(k + 1), inf, 0),
+        x(1) + r * total(k, r**k * x(k + 2), inf, 0),
+        r * total(k, r**k * x(k + 2), inf, 0),
+    ),
     "poisson": (total(k, k**2 * a**k * exp(-a) / gamma(k + 1), inf, 0), a**2 + a, a**2, positive),
     "binomial theorem": (total(k, binom(n, k) * a**k * b ** (n - k), n, 0), (a + b) ** n, a**n + b**n),
     "binomial mean": (total(k, k * binom(n, k) * r**k * (1 - r) ** (n - k), n, 0), n * r, r, chance),
@@ -116,28 +128,54 @@ SUMS = {
         (2 * pi * s**2) ** (-n / 2) * exp(-total(i, (x(i) - c) ** 2, n) / (2 * s**2)),
         (2 * pi * s**2) ** -n * exp(-total(i, (x(i) - c) ** 2, n) / (2 * s**2)),
     ),
-    "coin": (product(i, r ** x(i) * (1 - r) ** (1 - x(i)), n), r ** total(i, x(i), n) * (1 - r) ** (n - total(i, x(i), n)), r**n, chance),
+    "coin": (
+        product(i, r ** x(i) * (1 - r) ** (1 - x(i)), n),
+        r ** total(i, x(i), n) * (1 - r) ** (n - total(i, x(i), n)),
+        r**n,
+        chance,
+    ),
     "log of a product": (log(product(i, f(i), n)), total(i, log(f(i)), n), total(i, f(i), n)),
     "last factor": (product(i, x(i), n + 1), x(n + 1) * product(i, x(i), n), product(i, x(i), n)),
     "factorial": (product(i, i, n), gamma(n + 1), gamma(n)),
-    "log-sum-exp": (log(total(i, exp(x(i)), n)), c + log(total(i, exp(x(i) - c), n)), log(total(i, exp(x(i) - c), n))),
-}  # fmt: skip
+    "log-sum-exp": (
+        log(total(i, exp(x(i)), n)),
+        c + log(total(i, exp(x(i) - c), n)),
+        log(total(i, exp(x(i) - c), n)),
+    ),
+}
 
 INTEGRALS = {
     "polynomial": (integral(t, t**2, a, b), (b**3 - a**3) / 3, (b - a) ** 3 / 3),
     "fourth moment": (everywhere(t**4 * normal(t, 0, s)), 3 * s**4, s**4),
-    "divergence": (everywhere(normal(t, c, s) * log(normal(t, c, s) / normal(t, 0, 1 * one))), (c**2 + s**2 - 1 - log(s**2)) / 2, c**2 / 2),
+    "divergence": (
+        everywhere(normal(t, c, s) * log(normal(t, c, s) / normal(t, 0, 1 * one))),
+        (c**2 + s**2 - 1 - log(s**2)) / 2,
+        c**2 / 2,
+    ),
     "half line": (integral(t, t * normal(t, 0, s), 0, inf), s / sqrt(2 * pi), s, positive),
     "error function": (integral(t, normal(t, 0, one), -inf, c), Phi(c), erf(c)),
     "parts": (integral(t, t**2 * a * exp(-a * t), 0, inf), 2 / a**2, 1 / a**2, positive),
     "gamma": (integral(t, t ** (a - 1) * exp(-b * t), 0, inf), gamma(a) / b**a, gamma(a) * b**a, positive),
-    "beta": (integral(t, t**a * (1 - t) ** (b - 1), 0, 1), gamma(a + 1) * gamma(b) / gamma(a + b + 1), gamma(a), positive),
+    "beta": (
+        integral(t, t**a * (1 - t) ** (b - 1), 0, 1),
+        gamma(a + 1) * gamma(b) / gamma(a + b + 1),
+        gamma(a),
+        positive,
+    ),
     "laplace": (everywhere(exp(-absolute(t - c) / b)), 2 * b, b, positive),
-    "substitution": (integral(t, t * exp(-(t**2)), 0, 2), integral(t, exp(-t), 0, 4) / 2, integral(t, exp(-t), 0, 2) / 2),
+    "substitution": (
+        integral(t, t * exp(-(t**2)), 0, 2),
+        integral(t, exp(-t), 0, 4) / 2,
+        integral(t, exp(-t), 0, 2) / 2,
+    ),
     "logarithm": (integral(t, log(t), 0, 1), -1, 1),
     "cauchy": (everywhere(1 / (1 + t**2)), pi, pi / 2),
     "wave": (integral(t, t * sin(t) + cos(t) ** 2, 0, pi), 3 * pi / 2, pi),
-    "ranges": (integral(t, f(t), a, b) + integral(t, f(t), b, c), integral(t, f(t), a, c), integral(t, f(t), c, a)),
+    "ranges": (
+        integral(t, f(t), a, b) + integral(t, f(t), b, c),
+        integral(t, f(t), a, c),
+        integral(t, f(t), c, a),
+    ),
     "whole line": (integral(t, f(t), -inf, c) + integral(t, f(t), c, inf), everywhere(f(t)), 1),
     "shift": (integral(t, f(2 * t + c), 0, 1), integral(t, f(t), c, c + 2) / 2, integral(t, f(t), c, c + 2)),
     "variable limit": (d(integral(t, g(t), 0, c**2), c), 2 * c * g(c**2), g(c**2)),
@@ -151,7 +189,7 @@ INTEGRALS = {
     "compound interest": (limit(t, (1 + c / t) ** t, inf), exp(c), 1),
     "rational limit": (limit(t, (2 * t**2 + 1) / (t**2 + t), inf), 2, 1),
     "definition of a derivative": (limit(t, (f(c + t) - f(c)) / t, 0), d(f(c), c), 0),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", SCALARS)

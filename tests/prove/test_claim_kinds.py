@@ -44,7 +44,7 @@ from .notation import (
     w,
     x,
     y,
-)  # fmt: skip
+)
 
 positive, chance = assume(positive="a b s q# x#"), assume(unit_interval="r", bounds=[0 * c < c, c < n])
 definite, random = assume(positive_definite="S", positive="q# a"), assume(laws=law(r) | law(t), positive="t")
@@ -62,7 +62,10 @@ FOLLOWS = {
     "multiply": ((A * u, v), y.T * A * u, y.T * v, v.T * v),
     "cancel a matrix": (
         (total(i, q(i) * S.I * (point(i) - u), m), filled(0, n)),
-        u, total(i, q(i) * point(i), m) / total(i, q(i), m), total(i, q(i) * point(i), m) / m, definite,
+        u,
+        total(i, q(i) * point(i), m) / total(i, q(i), m),
+        total(i, q(i) * point(i), m) / m,
+        definite,
     ),
     "no cancelling of a singular matrix": ((A * u, A * v), A * A * u, A * A * v, A * v),
     "no cancelling of a factor": ((a * b, a * c), a * b**2, a * c**2, a * c),
@@ -73,34 +76,65 @@ FOLLOWS = {
     "root": ((c**2, a), absolute(c), sqrt(a), c),
     "every index": ((x(i), c), total(i, x(i), n), n * c, c),
     "function": ((a + b, c), f(a + b), f(c), f(a)),
-    "blocks": ((K * block([[a], [b]]), block([[s], [t]])), block([[a], [b]]), K.I * block([[s], [t]]), block([[s], [t]])),
-}  # fmt: skip
+    "blocks": (
+        (K * block([[a], [b]]), block([[s], [t]])),
+        block([[a], [b]]),
+        K.I * block([[s], [t]]),
+        block([[s], [t]]),
+    ),
+}
 
 UP_TO_A_CONSTANT = {
     "bayes": ("proportional", a, P(a, given=[b]), P(b, given=[a]) * P(a), P(b, given=[a])),
     "gaussians": (
-        "proportional", t, exp(-((t - c) ** 2) / a) * exp(-(t**2) / b),
-        exp(-((t - b * c / (a + b)) ** 2) / (a * b / (a + b))), exp(-((t - c) ** 2) / (a * b / (a + b))), positive,
+        "proportional",
+        t,
+        exp(-((t - c) ** 2) / a) * exp(-(t**2) / b),
+        exp(-((t - b * c / (a + b)) ** 2) / (a * b / (a + b))),
+        exp(-((t - c) ** 2) / (a * b / (a + b))),
+        positive,
     ),
     "vector": ("proportional", w, 2 * a * X * w, X * w, X * w + y, positive),
     "square": ("offset", w, squares, w.T * X.T * X * w - 2 * y.T * X * w, w.T * X.T * X * w),
-    "drop a constant": ("same_minimiser", w, squares, half * w.T * X.T * X * w - y.T * X * w, y.T * X * w - half * w.T * X.T * X * w),
+    "drop a constant": (
+        "same_minimiser",
+        w,
+        squares,
+        half * w.T * X.T * X * w - y.T * X * w,
+        y.T * X * w - half * w.T * X.T * X * w,
+    ),
     "posterior": (
-        "same_minimiser", w, -exp(-squares / s**2) * exp(-w.T * w / a**2),
-        squares + s**2 / a**2 * w.T * w, squares + a**2 / s**2 * w.T * w,
+        "same_minimiser",
+        w,
+        -exp(-squares / s**2) * exp(-w.T * w / a**2),
+        squares + s**2 / a**2 * w.T * w,
+        squares + a**2 / s**2 * w.T * w,
     ),
     "root": ("same_minimiser", w, norm(y - X * w), squares, -squares),
     "unknown sign": ("same_minimiser", t, f(t), a**2 * f(t) / a / a, c * f(t)),
-    "log-posterior": ("same_minimiser", a, -P(a, given=[b]), -log(P(b, given=[a])) - log(P(a)), -log(P(b, given=[a]))),
+    "log-posterior": (
+        "same_minimiser",
+        a,
+        -P(a, given=[b]),
+        -log(P(b, given=[a])) - log(P(a)),
+        -log(P(b, given=[a])),
+    ),
     "least squares": ("minimiser", w, squares, (X.T * X).I * X.T * y, X.T * y),
     "ridge": ("minimiser", w, squares + a * w.T * w, ridge, (X.T * X).I * X.T * y, positive),
     "many outputs": ("minimiser", W, norm(Y - X * W) ** 2, (X.T * X).I * X.T * Y, X.T * Y),
-    "proximal step": ("minimiser", w, h.T * w + norm(w - R * h) ** 2 / (2 * a), R * h - a * h, R * h + a * h, positive),
+    "proximal step": (
+        "minimiser",
+        w,
+        h.T * w + norm(w - R * h) ** 2 / (2 * a),
+        R * h - a * h,
+        R * h + a * h,
+        positive,
+    ),
     "variance": ("minimiser", s, n * log(s) + spread / s, spread / n, spread),
     "deviation": ("minimiser", s, n * log(s) + spread / (2 * s**2), sqrt(spread / n), spread / n),
     "coin": ("minimiser", r, -(r**c) * (1 - r) ** (n - c), c / n, c / (n + 1), chance),
     "mean": ("minimiser", c, E((r - c) ** 2), E(r), 0, random),
-}  # fmt: skip
+}
 
 AT_MOST = {
     "square": (2 * a * b, a**2 + b**2, a**2),
@@ -121,7 +155,7 @@ AT_MOST = {
     "jensen": (E(log(t)), log(E(t)), log(E(t)) - 1, random),
     "gibbs": (0, over(a, P(a) * log(P(a) / P(a, name="q"))), over(a, P(a) * log(P(a, name="q") / P(a)))),
     "bounds": (a * c, a * b, a * t, assume(positive="a", bounds=[c <= t + 1, t + 1 <= b])),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", FOLLOWS)

@@ -58,7 +58,7 @@ from .notation import (
     w,
     y,
     z,
-)  # fmt: skip
+)
 
 I, Ip, ones = eye(n), eye(p), filled(1, n)
 row, sigma = family("x", p), family("S", p, p)
@@ -77,7 +77,11 @@ scores = exp(W[k] * row(i)) / total(j, exp(W[j] * row(i)), m)
 K, L = symbols("K L", 2, 2)
 
 ALGEBRA = {
-    "square": (norm(y - X * w) ** 2, y.T * y - 2 * w.T * X.T * y + w.T * X.T * X * w, y.T * y - w.T * X.T * X * w),
+    "square": (
+        norm(y - X * w) ** 2,
+        y.T * y - 2 * w.T * X.T * y + w.T * X.T * X * w,
+        y.T * y - w.T * X.T * X * w,
+    ),
     "order": ((A + B) ** 2, A * A + A * B + B * A + B * B, A * A + 2 * A * B + B * B),
     "symmetric": (u.T * S * v, v.T * S * u, v.T * S * v, assume(symmetric="S")),
     "rows": (total(i, (row(i).T * w - y[i]) ** 2, n), norm(data * w - y) ** 2, norm(data * w + y) ** 2),
@@ -87,7 +91,9 @@ ALGEBRA = {
     "entry": ((A * B)[i, j], total(k, A[i, k] * B[k, j], n), total(k, A[i, k] * B[j, k], n)),
     "delta": (total(k, delta(k, j) * u[k], n), u[j], u[1]),
     "triangle": (
-        total(i, total(j, A[i, j], i), n), total(j, total(i, A[i, j], n, j), n), total(j, total(i, A[i, j], j), n),
+        total(i, total(j, A[i, j], i), n),
+        total(j, total(i, A[i, j], n, j), n),
+        total(j, total(i, A[i, j], j), n),
     ),
     "pairs": (
         total(i, u[i], n) ** 2,
@@ -111,7 +117,7 @@ ALGEBRA = {
     "eigenvector": (A * A * u, a**2 * u, a * u, assume(equations=[(A * u, a * u)])),
     "root": (sqrt(S) * sqrt(S), S, S * S, definite),
     "inverse root": (S ** Fraction(-1, 2) * S * S ** Fraction(-1, 2), I, S, definite),
-}  # fmt: skip
+}
 
 INVERSES = {
     "product": (((A * B).T).I, A.I.T * B.I.T, B.I.T * A.I.T),
@@ -131,8 +137,17 @@ INVERSES = {
         y.T * (A.I - A.I * u * v.T * A.I / (1 + u.T * A.I * v)) * z,
     ),
     "precisions": ((A.I + B.I).I, A * (A + B).I * B, A * B * (A + B).I, definite),
-    "kalman": (R * X.T * (X * R * X.T + S).I, (R.I + X.T * S.I * X).I * X.T * S.I, (R.I + X.T * S.I * X).I * X.T, definite),
-    "resolvent": ((A + a * I).I - (A + b * I).I, (b - a) * (A + a * I).I * (A + b * I).I, (A + a * I).I * (A + b * I).I),
+    "kalman": (
+        R * X.T * (X * R * X.T + S).I,
+        (R.I + X.T * S.I * X).I * X.T * S.I,
+        (R.I + X.T * S.I * X).I * X.T,
+        definite,
+    ),
+    "resolvent": (
+        (A + a * I).I - (A + b * I).I,
+        (b - a) * (A + a * I).I * (A + b * I).I,
+        (A + a * I).I * (A + b * I).I,
+    ),
     "singular values": (
         (V * R * U.T * U * R * V.T + a * Ip).I * V * R,
         V * (R * R + a * Ip).I * R,
@@ -151,13 +166,18 @@ INVERSES = {
         block([[A.I, -A.I * X * schur.I], [-schur.I * U.T * A.I, schur.I]]),
     ),
     "numbers": (block([[2, 1], [1, 1]]).I, block([[1, -1], [-1, 2]]), block([[1, 1], [1, 2]])),
-}  # fmt: skip
+}
 
 DETERMINANTS = {
     "product": (det(A * B.T * C.I), det(A) * det(B) / det(C), det(A) * det(B) * det(C)),
     "not square": (det(X.T * X), det(X.T * X), det(X * X.T)),
     "scalar": (det(a * A), a**n * det(A), a * det(A)),
-    "cholesky": (log(det(A * A.T)), 2 * total(i, log(A[i, i]), n), total(i, log(A[i, i]), n), assume(lower_triangular="A", positive="A")),
+    "cholesky": (
+        log(det(A * A.T)),
+        2 * total(i, log(A[i, i]), n),
+        total(i, log(A[i, i]), n),
+        assume(lower_triangular="A", positive="A"),
+    ),
     "lemma": (det(A + u * v.T), det(A) * (1 + v.T * A.I * u), det(A) * (1 + u.T * A.I * v)),
     "sylvester": (
         log(det(a**2 * I + X * X.T)),
@@ -166,8 +186,13 @@ DETERMINANTS = {
     ),
     "schur": (det(block([[A, X], [U.T, R]])), det(A) * det(schur), det(A) * det(R)),
     "orthogonal": (det(A * diag(u) * A.T), product(i, u[i], n), det(A), assume(orthonormal_columns="A")),
-    "gaussian": (sqrt(det(a * S)), a ** (n / 2) * sqrt(det(S)), sqrt(a * det(S)), assume(positive="a", positive_definite="S")),
-}  # fmt: skip
+    "gaussian": (
+        sqrt(det(a * S)),
+        a ** (n / 2) * sqrt(det(S)),
+        sqrt(a * det(S)),
+        assume(positive="a", positive_definite="S"),
+    ),
+}
 
 DERIVATIVES = {
     "least squares": (d(norm(y - X * w) ** 2, w), 2 * X.T * (X * w - y), X.T * (X * w - y)),
@@ -176,19 +201,40 @@ DERIVATIVES = {
     "log-determinant": (d(log(det(A)), A), A.I.T, A.I),
     "covariance": (d(log(det(S)) + tr(S.I * B), S), S.I - S.I * B * S.I, S.I + S.I * B * S.I, definite),
     "inverse": (d((A + t * B).I, t), -(A + t * B).I * B * (A + t * B).I, -B * (A + t * B).I ** 2),
-    "unit vector": (d(u / norm(u), u), I / norm(u) - u * u.T / norm(u) ** 3, I / norm(u) - u * u.T / norm(u) ** 2),
+    "unit vector": (
+        d(u / norm(u), u),
+        I / norm(u) - u * u.T / norm(u) ** 3,
+        I / norm(u) - u * u.T / norm(u) ** 2,
+    ),
     "distance": (d(norm(u - v), u), (u - v) / norm(u - v), (v - u) / norm(u - v)),
-    "logistic": (d(logistic, w), total(i, (q(i) - fitted) * row(i), n), total(i, (q(i) + fitted) * row(i), n)),
+    "logistic": (
+        d(logistic, w),
+        total(i, (q(i) - fitted) * row(i), n),
+        total(i, (q(i) + fitted) * row(i), n),
+    ),
     "logistic hessian": (d(d(logistic, w), w), -data.T * weights * data, data.T * weights * data),
     "softmax": (d(softmax, z), diag(softmax) - softmax * softmax.T, diag(softmax)),
-    "cross-entropy": (d(-y.T * log(softmax), z), softmax - y, y - softmax, assume(equations=[(ones.T * y, 1)])),
+    "cross-entropy": (
+        d(-y.T * log(softmax), z),
+        softmax - y,
+        y - softmax,
+        assume(equations=[(ones.T * y, 1)]),
+    ),
     "rows of a softmax": (total(k, total(i, q(i) * scores, n), m), total(i, q(i), n), m * total(i, q(i), n)),
-    "layer": (d(half * norm(hidden - y) ** 2, X), had(hidden - y, ones - had(hidden, hidden)) * w.T, (hidden - y) * w.T),
+    "layer": (
+        d(half * norm(hidden - y) ** 2, X),
+        had(hidden - y, ones - had(hidden, hidden)) * w.T,
+        (hidden - y) * w.T,
+    ),
     "chain rule": (d(f(X * w), w), X.T * d(f(u), u), X.T * u, assume(equations=[(u, X * w)])),
     "mixed partials": (d(d(f(a, b), a), b), d(d(f(a, b), b), a), d(d(f(a, b), a), a)),
     "absolute value": (d(absolute(c * s), s), c * c * s / absolute(c * s), c),
-    "quotient": (d(h.T * w / (w.T * w), w), h / (w.T * w) - 2 * (h.T * w) * w / (w.T * w) ** 2, h / (w.T * w)),
-}  # fmt: skip
+    "quotient": (
+        d(h.T * w / (w.T * w), w),
+        h / (w.T * w) - 2 * (h.T * w) * w / (w.T * w) ** 2,
+        h / (w.T * w),
+    ),
+}
 
 
 @pytest.mark.parametrize("name", ALGEBRA)

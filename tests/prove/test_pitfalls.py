@@ -46,11 +46,13 @@ from .notation import (
     one,
     over,
     p,
+    pi,
     product,
     r,
     raw,
     s,
     sign,
+    sin,
     sqrt,
     t,
     total,
@@ -60,7 +62,7 @@ from .notation import (
     w,
     x,
     y,
-)  # fmt: skip
+)
 
 members = assume(laws=law(x(i), c, s**2))
 random = assume(laws=law(r) | law(t))
@@ -75,6 +77,14 @@ FALSE = {
     "gradient by a symmetric matrix": (d(u.T * S * v, S), v * u.T, assume(symmetric="S")),
     "gradient on a constraint": (d(u.T * u, u), filled(0, n), assume(equations=[(u.T * u, 1)])),
     "gradient of a binary symbol": (d(c**2, c), 1, assume(values={"c": (0, 1)})),
+    "a name that is an index elsewhere": (total(t, x(t), n) * sin(pi * t), 0),
+    "a constraint on a name that is bound in it": (
+        total(k, x(k), n),
+        1,
+        assume(equations=[(total(k, x(k), n), k)]),
+    ),
+    "a vector of zeros and ones": (exp(y[1]) * y[2], exp(y[2]) * y[2], assume(values={"y": (0, 1)})),
+    "alternating partial sums": (limit(t, total(k, (-one) ** k, t), inf), 0),
     "captured index": (total(i, x(i) * x(j), n), total(j, x(j) * x(j), n)),
     "index out of range": (total(i, delta(i, n + 1), n), 1),
     "index that need not be an integer": (total(i, delta(i, c), n), 1),
@@ -102,7 +112,7 @@ FALSE = {
     "division by zero": (1 / (t - t), 1 / (t - t)),
     "negative base": ((-one) ** c * (-one) ** c, 1),
     "product with a zero": (product(i, i - 1, n), gamma(n)),
-}  # fmt: skip
+}
 
 CONDITIONS = {
     "cancelled denominator": (t / t, 1, None, [("nonzero", t)]),
@@ -114,13 +124,16 @@ CONDITIONS = {
     "full rank": ((X.T * X).I * X.T * X, eye(p), assume(full_column_rank="X"), []),
     "ridge": ((X.T * X + a * eye(p)).I * (X.T * X + a * eye(p)), eye(p), assume(positive="a"), []),
     "inverses that exist together only for equal sizes": (
-        (X.T * X).I * X.T, X.T * (X * X.T).I, None, [("invertible", X.T * X), ("invertible", X * X.T)],
+        (X.T * X).I * X.T,
+        X.T * (X * X.T).I,
+        None,
+        [("invertible", X.T * X), ("invertible", X * X.T)],
     ),
     "kink": (d(absolute(t), t), sign(t), None, [("nonzero", t)]),
     "no kink": (d(norm(u) ** 2, u), 2 * u, None, []),
     "series": (total(k, r**k, inf, 0), 1 / (1 - r), assume(unit_interval="r"), []),
     "doubtful series": (total(k, r**k, inf, 0) * (1 - r), 1, None, [("converges", total(k, r**k, inf, 0))]),
-}  # fmt: skip
+}
 
 HUGE = {
     "tower": (2 ** (2 ** (99 * one)), 0),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from .notation import (  # fmt: skip
+from .notation import (
     A,
     E,
     P,
@@ -52,7 +52,11 @@ def Q(value):
 
 CLAIMS = {
     "bayes": (P(a, given=[b]), P(b, given=[a]) * P(a) / P(b), P(b, given=[a])),
-    "chain": (P(a, b, c), P(a) * P(b, given=[a]) * P(c, given=[a, b]), P(a) * P(b, given=[a]) * P(c, given=[b])),
+    "chain": (
+        P(a, b, c),
+        P(a) * P(b, given=[a]) * P(c, given=[a, b]),
+        P(a) * P(b, given=[a]) * P(c, given=[b]),
+    ),
     "marginal": (over(b, P(a, given=[b]) * P(b)), P(a), over(b, P(a, given=[b]))),
     "vector marginal": (over(u, P(a, u), "integral"), P(a), 1),
     "evidence": (
@@ -77,8 +81,13 @@ CLAIMS = {
     "sample mean": (var(mean), s**2 / n, s**2, sample),
     "plug-in variance": (E(total(i, (x(i) - mean) ** 2, n)), (n - 1) * s**2, n * s**2, sample),
     "least squares": (var(estimate), s**2 * (X.T * X).I, s**2 * X.T * X, noise),
-    "quadratic form": (E(u.T * A * u), tr(A * S) + v.T * A * v, tr(A * S), assume(laws=law(u, v, S), symmetric="S")),
-}  # fmt: skip
+    "quadratic form": (
+        E(u.T * A * u),
+        tr(A * S) + v.T * A * v,
+        tr(A * S),
+        assume(laws=law(u, v, S), symmetric="S"),
+    ),
+}
 
 
 @pytest.mark.parametrize("name", CLAIMS)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from stepcheck.expr.claims import Assumptions, Claim, Kind
-from stepcheck.prove import identities, inequalities, optima, setting
+from stepcheck.prove import identities, inequalities, optima, roles
 from stepcheck.prove.attempt import Attempt
 from stepcheck.prove.form.poly import WORK_BUDGET, OutOfWork, Ring, Undefined, Unsupported
 from stepcheck.prove.form.ranges import LARGEST_WRITTEN_OUT
@@ -54,7 +54,7 @@ def prove(claim: Claim, assumptions: Assumptions) -> Proof | Unproved:
 
 
 def _has_small_sizes(claim: Claim) -> bool:
-    sizes = {size for node in setting.subtrees(claim.parts) for size in node.shape}
+    sizes = {size for node in roles.subtrees(claim.parts) for size in node.shape}
     return any(size.op == "num" and 1 < size.data <= LARGEST_WRITTEN_OUT for size in sizes)
 
 

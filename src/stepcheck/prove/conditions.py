@@ -12,7 +12,7 @@ from stepcheck.expr import build
 from stepcheck.expr.rewrite import substitute
 from stepcheck.expr.tree import BINDERS, Expr
 from stepcheck.prove import grids, written
-from stepcheck.prove.form import definite, inverses, limits, signs, symbols
+from stepcheck.prove.form import definite, inverses, limits, matrices, signs, symbols
 from stepcheck.prove.form.poly import Atom, Poly, Undefined, Unsupported
 from stepcheck.prove.lower import Scope
 from stepcheck.prove.outcome import Condition, ConditionKind
@@ -136,7 +136,7 @@ class Conditions:
             sure = bits | signs.ZERO if integrated else bits
             if known & ~sure:
                 needed = True
-                indices = tuple(cell.ring.index(index.args[1]) for index in cell.indices)
+                indices = matrices.fresh(cell.indices)
                 self._learn(cell.on(indices), sure, place, indices)
         return needed
 

@@ -1,4 +1,4 @@
-"""Showing that a value is 0: a short search over rewritings, each of which vanishes only if the value does."""
+"""Showing that a value is 0: a short search over rewritings that vanish only if the value does."""
 
 from __future__ import annotations
 

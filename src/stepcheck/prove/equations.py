@@ -25,11 +25,8 @@ class Equation:
 
 
 def private(cell: Matrix, variables: Sequence[Atom], technique: str) -> Equation:
-    """An equation whose indices occur nowhere else."""
-    rows, columns = (tuple(cell.ring.index(i.args[1]) for i in side) for side in (cell.rows, cell.columns))
-    return Equation(
-        Matrix(rows, columns, indicators.settled(cell.on(rows + columns))), tuple(variables), technique
-    )
+    cell = cell.renamed()
+    return Equation(cell.with_body(indicators.settled(cell.body)), tuple(variables), technique)
 
 
 def _degree(mono: Mono, outer: Sequence[Atom]) -> Number:
@@ -148,7 +145,7 @@ def inverted_in(poly: Poly) -> list[Matrix]:
 
 
 def _divided(residual: Matrix, target: Poly) -> Iterator[Matrix]:
-    """The residual times the inverse of a matrix that stands at one of its ends, or is inverted in the target."""
+    """The residual divided by a matrix that stands at one of its ends, or is inverted in the target."""
     for side in (residual, residual.T):
         if len(side.rows) != 1:
             continue

@@ -151,7 +151,7 @@ def diagonal_matrix(column: Grid) -> Grid:
     ring, axis = column.ring, column.rows
 
     def spread(cell: Matrix) -> Matrix:
-        wide = Matrix(cell.rows, tuple(ring.index(size) for size in matrices.sizes(cell.rows)), cell.body)
+        wide = Matrix(cell.rows, matrices.fresh(cell.rows), cell.body)
         return wide.with_body(wide.body * matrices.identity_like(wide).body)
 
     return Grid(

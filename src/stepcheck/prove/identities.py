@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from stepcheck.expr import build
 from stepcheck.expr.tree import Expr
-from stepcheck.prove import equations, grids, setting, written
+from stepcheck.prove import equations, grids, roles, written
 from stepcheck.prove.attempt import Attempt
 from stepcheck.prove.form import powers, signs
 from stepcheck.prove.form.poly import Atom, Poly, Unsupported
@@ -99,7 +99,7 @@ def follows(attempt: Attempt) -> bool:
         return False
     new = _difference(attempt, claim.left, claim.right)
     # An index that only the premise leaves free stands for every value.
-    scope, indices = setting.for_all_indices(
+    scope, indices = roles.for_all_indices(
         attempt.scope, claim.premise, attempt.counts | claim.left.free | claim.right.free
     )
     old = scope.lower(build.sub(*claim.premise))

@@ -7,21 +7,17 @@ from functools import reduce
 
 from stepcheck.expr import build
 from stepcheck.expr.tree import BINDERS, ONE, Expr
-from stepcheck.prove import grids
+from stepcheck.prove import analysis, grids
 from stepcheck.prove.form import (
     binding,
-    calculus,
     functions,
     indicators,
     integrals,
     inverses,
     limits,
     matrices,
-    moments,
     powers,
     ranges,
-    signs,
-    sums,
     symbols,
 )
 from stepcheck.prove.form.matrices import Matrix
@@ -76,6 +72,10 @@ class Scope:
     def part(self, size: Expr) -> grids.Part:
         return () if size is ONE else (self.scalar(size),)
 
+    def sides(self, expr: Expr) -> tuple[Poly, ...]:
+        """The sizes of the expression that are not 1."""
+        return self.part(expr.shape[0]) + self.part(expr.shape[1])
+
     def shaped(self, expr: Expr, entry: Callable[[Sequence[Poly]], Poly], uses: Sequence[Poly] = ()) -> Grid:
         """The matrix of the expression's shape with the given general entry, which `uses` some values."""
         taken = frozenset().union(*(value.free for value in uses))
@@ -84,9 +84,9 @@ class Scope:
             matrices.slots(self.ring, s, p, taken) for s, p in zip(("row", "column"), parts, strict=True)
         )
         grid = grids.single(Matrix(rows, columns, entry([index.poly for index in rows + columns])))
-        return grid.cut(*map(self._axis, parts)) if self.ring.unroll else grid
+        return grid.cut(*map(self.axis, parts)) if self.ring.unroll else grid
 
-    def _axis(self, part: grids.Part) -> grids.Axis:
+    def axis(self, part: grids.Part) -> grids.Axis:
         count = part[0].number if part else None
         return ((),) * int(count) if count and count <= ranges.LARGEST_WRITTEN_OUT else (part,)
 
@@ -96,9 +96,9 @@ class Scope:
 
     def entered(self, expr: Expr) -> tuple[Atom, Scope]:
         """The variable of a binder other than a derivative, and the scope of its body."""
-        ring, (symbol, body, *rest) = self.ring, expr.args
+        ring, symbol, rest = self.ring, expr.args[0], expr.args[2:]
         self.check_binder(expr)
-        sizes = tuple(size for side in symbol.shape for size in self.part(side))
+        sizes = self.sides(symbol)
         if expr.op in ("sum", "prod", "stack"):
             ends = (self.end(end) for end in ([ONE, *rest] if expr.op == "stack" else rest))
             atom = ring.variable("index", tuple(ends))
@@ -110,7 +110,8 @@ class Scope:
                 raise Unsupported
             atom = ring.variable("line", sizes) if sizes else atom
         elif expr.op == "over":
-            atom = ring.variable(f"{expr.data} {symbol.shape}"[2:], self.packed(rest))
+            kind, name = expr.data
+            atom = ring.variable(f"{kind} over {name} {symbol.shape}", self.packed(rest))
         else:
             atom = ring.variable("real")
         return atom, self.variable(symbol, atom)
@@ -230,141 +231,9 @@ def _stack(scope: Scope, expr: Expr) -> Grid:
     index, inner = scope.entered(expr)
     grid = inner.lower(expr.args[1]).map(lambda cell: Matrix((index,), cell.columns, cell.body))
     return grid.cut(
-        scope._axis(scope.part(expr.args[2])) if scope.ring.unroll or expr.args[2] is ONE else grid.rows,
+        scope.axis(scope.part(expr.args[2])) if scope.ring.unroll or expr.args[2] is ONE else grid.rows,
         grid.columns,
     )
-
-
-def _binder(operation: Callable[[Atom, Poly], Poly]) -> Callable[[Scope, Expr], Grid]:
-    def lower(scope: Scope, expr: Expr) -> Grid:
-        variable, inner = scope.entered(expr)
-        body = inner.lower(expr.args[1])
-        taken = frozenset().union(*(end.free for end in variable.args))
-        return body.map(lambda cell: _clear_of(cell, taken)).each(lambda entry: operation(variable, entry))
-
-    return lower
-
-
-def _clear_of(cell: Matrix, taken: frozenset[Atom]) -> Matrix:
-    if taken.isdisjoint(cell.indices):
-        return cell
-    rows, columns = (tuple(cell.ring.index(i.args[1]) for i in side) for side in (cell.rows, cell.columns))
-    return Matrix(rows, columns, cell.on(rows + columns))
-
-
-def _over(scope: Scope, expr: Expr) -> Grid:
-    if expr.data[0] not in ("sum", "integral"):
-        raise Unsupported
-    return _binder(lambda variable, body: sums.total((variable,), body))(scope, expr)
-
-
-def _limit(scope: Scope, expr: Expr) -> Grid:
-    point = scope.end(expr.args[2])
-
-    def both_sides(variable: Atom, body: Poly) -> Poly:
-        value = limits.limit(body, variable, point, 1)
-        if not limits.infinite(point) and not powers.vanishes(
-            value - limits.limit(body, variable, point, -1)
-        ):
-            raise Unsupported
-        return value
-
-    try:
-        return _binder(both_sides)(scope, expr)
-    except Undefined:
-        raise Unsupported from None
-
-
-def _derivative(scope: Scope, expr: Expr) -> Grid:
-    """Each block of the variable is a new unconstrained one; the point's properties enter only afterwards."""
-    ring, (symbol, body, at) = scope.ring, expr.args
-    scope.check_binder(expr)
-    ring.use("the rules of differentiation")
-    point = scope.lower(at)
-    heads = [[ring.variable("real") for _ in row] for row in point.cells]
-    pairs = [list(zip(ours, row, strict=True)) for ours, row in zip(heads, point.cells, strict=True)]
-    variable = Grid(
-        tuple(
-            tuple(c.with_body(symbols.entry(h.poly, (), [i.poly for i in c.indices])) for h, c in row)
-            for row in pairs
-        )
-    )
-    value = scope.binding(symbol.data, variable).lower(body)
-    values = {head: cell.as_lambda() for row in pairs for head, cell in row}
-
-    def by(head: Atom, like: Matrix, cell: Matrix) -> Matrix:
-        rows, columns = (tuple(ring.index(i.args[1]) for i in side) for side in (like.rows, like.columns))
-        slope = binding.substitute(calculus.derivative(cell.body, head, rows + columns), values)
-        if body.is_scalar or symbol.is_scalar:
-            return Matrix(cell.rows + rows, cell.columns + columns, slope)
-        return Matrix(cell.rows, rows, slope)
-
-    if body.is_scalar:
-        return Grid(tuple(tuple(by(head, like, value.only) for head, like in row) for row in pairs))
-    if symbol.is_scalar:
-        return value.map(lambda cell: by(*pairs[0][0], cell))
-    return Grid(tuple(tuple(by(*pair[0], row[0]) for pair in pairs) for row in value.cells))
-
-
-def _compare(scope: Scope, expr: Expr) -> Grid:
-    gap = scope.scalar(expr.args[1]) - scope.scalar(expr.args[0])
-    if expr.data in ("=", "!="):
-        return grids.scalar(indicators.delta(gap) if expr.data == "=" else 1 - indicators.delta(gap))
-    return grids.scalar(indicators.above(gap) if expr.data == "<" else 1 - indicators.above(-gap))
-
-
-def _cases(scope: Scope, expr: Expr) -> Grid:
-    """Where no condition holds the value is undefined, so the last branch may take all that is left."""
-    branches = list(zip(expr.args[::2], expr.args[1::2], strict=True))
-    left, parts = scope.ring.one, []
-    for condition, value in branches[:-1]:
-        test = scope.scalar(condition)
-        holds = test if powers.vanishes(test * test - test) else 1 - indicators.delta(test)
-        if not powers.vanishes(left * holds):
-            parts.append(_branch(scope, value, left * holds))
-        left = indicators.settled(left * (1 - holds))
-    if left or not parts:
-        parts.append(_branch(scope, branches[-1][1], left))
-    return reduce(Grid.__add__, parts)
-
-
-def _branch(scope: Scope, value: Expr, chosen: Poly) -> Grid:
-    """A branch that has no value where it is not chosen would spoil the sum of all branches."""
-    grid = scope.lower(value)
-    if chosen != scope.ring.one:
-        for cell in grid:
-            divisors = [a for mono in cell.body.terms for a, e in mono if e < 0 or a.kind == "power"]
-            if any(not a.free.isdisjoint(chosen.free) and signs.of_atom(a) & signs.ZERO for a in divisors):
-                raise Unsupported
-    return grid.scaled(chosen)
-
-
-def _probability(scope: Scope, expr: Expr) -> Grid:
-    ring, (name, count) = scope.ring, expr.data
-    events = [
-        moments.event(event.data, scope.packed(event.args[1:]), scope.packed(event.args[:1]), ring)
-        for event in expr.args
-    ]
-    if count < len(events):
-        ring.use("the definition of conditional probability")
-    joint, given = (moments.joint(name, ring.sum(part)) for part in (events, events[count:]))
-    return grids.scalar(powers.divide(joint, given))
-
-
-def _expect(scope: Scope, expr: Expr) -> Grid:
-    body, *conditions = expr.args
-    given = [
-        value
-        for c in conditions
-        for value in (
-            [scope.ring.symbol(c.data).poly]
-            if c.op == "sym" and not c.args and c.data not in scope.bound
-            else scope.packed([c])
-        )
-    ]
-    taken = frozenset().union(*(value.free for value in given))
-    inner = scope.lower(body).map(lambda cell: _clear_of(cell, taken))
-    return inner.each(lambda entry: moments.expect(entry, expr.data, given))
 
 
 def _on_arguments(operation: Callable[..., Grid]) -> Callable[[Scope, Expr], Grid]:
@@ -403,14 +272,14 @@ _OPERATIONS: dict[str, Callable[[Scope, Expr], Grid]] = {
     "row": lambda scope, expr: grids.row_at(scope.lower(expr.args[0]), scope.scalar(expr.args[1])),
     "stack": _stack,
     "block": _block,
-    "sum": _binder(ranges.between),
-    "prod": _binder(ranges.product),
-    "integral": _binder(integrals.integrate),
-    "over": _over,
-    "limit": _limit,
-    "deriv": _derivative,
-    "compare": _compare,
-    "cases": _cases,
-    "prob": _probability,
-    "expect": _expect,
+    "sum": analysis.binder(ranges.between),
+    "prod": analysis.binder(ranges.product),
+    "integral": analysis.binder(integrals.integrate),
+    "over": analysis.over,
+    "limit": analysis.limit,
+    "deriv": analysis.derivative,
+    "compare": analysis.compare,
+    "cases": analysis.cases,
+    "prob": analysis.probability,
+    "expect": analysis.expect,
 }

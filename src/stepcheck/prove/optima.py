@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from stepcheck.expr import build
 from stepcheck.expr.rewrite import substitute
 from stepcheck.expr.tree import Expr
-from stepcheck.prove import grids, identities
+from stepcheck.prove import grids, identities, roles, setting
 from stepcheck.prove.attempt import Attempt
 from stepcheck.prove.form import antiderivatives, binding, calculus, definite, indicators, powers, signs
-from stepcheck.prove.form.matrices import Matrix
+from stepcheck.prove.form.matrices import Matrix, fresh
 from stepcheck.prove.form.poly import Atom, Poly
 
 _DEEPEST = 3
@@ -20,7 +20,6 @@ _CHECKED_PROPERTIES = {
     "nonnegative": signs.NONNEGATIVE,
     "unit_interval": signs.POSITIVE,
 }
-_OF_RELATION = {"<": signs.POSITIVE, "<=": signs.NONNEGATIVE, "!=": signs.NONZERO, "=": signs.ZERO}
 
 
 def _equivalents(objective: Poly, variables: frozenset[Atom], depth: int = _DEEPEST) -> Iterator[Poly]:
@@ -112,10 +111,13 @@ def _is_allowed(attempt: Attempt, symbol: Expr, point: Expr) -> bool:
     needs = [(point, _CHECKED_PROPERTIES[trait]) for trait in sorted(known)]
     if "unit_interval" in known:
         needs.append((build.sub(build.filled(1, point.shape), point), signs.POSITIVE))
-    relations = [(*bound.args, bound.data) for bound in assumptions.bounds]
-    for low, high, relation in [*relations, *((*pair, "=") for pair in assumptions.equations)]:
+    relations = [(bound.args[0], bound.args[1], str(bound.data)) for bound in assumptions.bounds]
+    relations += [(left, right, "=") for left, right in assumptions.equations]
+    for low, high, relation in relations:
         if name in low.free | high.free:
-            needs.append((substitute(build.sub(high, low), {name: point}), _OF_RELATION[relation]))
+            if any(use.role == "index" for use in roles.uses((low, high))):
+                return False  # it holds at every value of the index
+            needs.append((substitute(build.sub(high, low), {name: point}), setting.OF_RELATION[relation]))
     return all(
         not signs.sign(cell.body) & ~bits for value, bits in needs for cell in attempt.scope.lower(value)
     )
@@ -125,7 +127,7 @@ def _is_least_at(attempt: Attempt, objective: Poly, variable: Atom, at: Matrix) 
     ring = attempt.ring
     if not antiderivatives.is_smooth(objective, variable):
         return False
-    rows, columns = (tuple(ring.index(index.args[1]) for index in at.indices) for _ in range(2))
+    rows, columns = fresh(at.indices), fresh(at.indices)
     gradient = calculus.derivative(objective, variable, rows)
 
     def is_root(poly: Poly) -> bool:

@@ -27,11 +27,12 @@ def by_values(poly: Poly) -> Iterator[Poly]:
 def _interpolated(term: Poly) -> Poly:
     ring = term.ring
     bound, body = binding.flattened(term, lambda _: True)
-    nested = [inner for atom in body.atoms() for arg in atom.args for inner in arg.walk()]
+    heads = {atom.args[0].atom for atom in body.walk() if atom.kind == "entry"}
+    nested = [
+        inner for atom in body.atoms() for arg in atom.args for inner in arg.walk() if inner not in heads
+    ]
     for atom in nested:
         if (allowed := symbols.values(atom)) and atom.free <= body.free and not _is_random(atom):
-            if atom.kind == "var" and atom.ring.shapes.get(atom.data[1]) or "#" in str(atom.data):
-                continue
             cases = [
                 binding.substitute(body, {atom: ring.number(value)})
                 * ring.product(

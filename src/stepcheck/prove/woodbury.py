@@ -40,7 +40,7 @@ def eliminations(poly: Poly) -> Iterator[Poly]:
 
 
 def _cuts(word: Matrix) -> list[tuple[Matrix, Matrix]]:
-    chain = matrices.links(word) if len(word.body.terms) == 1 else [word]
+    chain = matrices.links(word)
     unit = matrices.identity_like(word)
     inner = [(matrices.product(chain[:k]), matrices.product(chain[k:])) for k in range(1, len(chain))]
     return [*inner, (word, unit), (unit, word)]

@@ -28,7 +28,7 @@ _BUILD: dict[str, Callable[[Atom, Sequence[Poly]], Poly]] = {
     "abs": lambda _, a: powers.absolute(a[0]),
     "log": lambda _, a: powers.log(a[0]),
     "exp": lambda _, a: powers.exp(a[0]),
-    "raised": lambda _, a: powers.raised(a[0], a[1]),
+    "raised": lambda _, a: powers.whole_power(a[0], a[1]),
     "delta": lambda _, a: indicators.delta(a[0]),
     "above": lambda _, a: indicators.above(a[0]),
     "factorial": lambda _, a: functions.factorial(a[0]),

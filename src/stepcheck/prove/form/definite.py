@@ -103,7 +103,8 @@ def _is_mirrored(mono: Mono, bound: Sequence[Atom], pairs: Sequence[tuple[Atom, 
         alike = [v for v in variables if colours[v] == colours[variable] and v is not variable]
         if len(alike) > 1 or (alike and (alike[0].domain, alike[0].args) != (variable.domain, variable.args)):
             return False
-        mirror.update({variable: twin for twin in alike})
+        if alike:
+            mirror[variable] = alike[0]
     if not mono or any(mirror.get(a) is not b for a, b in pairs):
         return not mono
     term = mono[0][0].ring.term(mono)

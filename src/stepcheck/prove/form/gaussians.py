@@ -57,7 +57,7 @@ def _polynomial_mean(poly: Poly, variable: Atom, mean: Matrix, covariance: Matri
 
 
 def normal_mean(variable: Atom, mono: Mono, mean: Matrix, covariance: Matrix) -> Poly | None:
-    """The mean of a polynomial times the exponential of a linear form. The variable's range holds its size."""
+    """The mean of a polynomial times the exponential of a linear form. The variable is a `line`."""
     parts = _parts(variable, mono)
     if parts is None or variable in (tilt := _gradient(parts[1], variable)).body.free:
         return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from stepcheck.prove.form import binding, labels, signs, symbols
-from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, ratio, without
+from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, magnitude, ratio, without
 
 _LONGEST_STAIRCASE = 8
 
@@ -39,9 +39,9 @@ def above(poly: Poly) -> Poly:
         return ring.number(int(known == signs.POSITIVE))
     if not known & signs.NEGATIVE:
         return 1 - delta(poly)
-    if 0 < abs(poly.constant) <= _LONGEST_STAIRCASE and symbols.is_integer(poly):
+    if 0 < magnitude(poly.constant) <= _LONGEST_STAIRCASE and symbols.is_integer(poly):
         return above(poly - 1) + delta(poly - 1) if poly.constant > 0 else above(poly + 1) - delta(poly)
-    return _indicator("above", poly * ratio(1, abs(poly.terms[labels.leading(poly)])))
+    return _indicator("above", poly * ratio(1, magnitude(poly.terms[labels.leading(poly)])))
 
 
 def turned(step: Atom) -> Poly:
@@ -73,9 +73,9 @@ def _digits(poly: Poly) -> tuple[Poly, Poly] | None:
         for j in singles:
             if _compares_like_indices(low := i.poly - j.poly) and i.args[0] == poly.ring.one:
                 high, size = poly - low, i.args[1].atom
-                if size is not None and (line := high.linear(size)) and not line[1]:
-                    if symbols.is_integer(line[0]):
-                        return line[0], low
+                line = None if size is None else high.linear(size)
+                if line and not line[1] and symbols.is_integer(line[0]):
+                    return line[0], low
     return None
 
 

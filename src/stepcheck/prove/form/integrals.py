@@ -55,7 +55,9 @@ def whole_line(x: Atom, mono: Mono) -> Poly | None:
     line = _inner_line(x, mono) if found is None else None
     if line is not None:
         ring, (slope, offset) = x.ring, line
-        changed = _over(x, ring.term(mono), *_ends(x), lambda u: powers.divide(u - offset, slope))
+        changed = _over(
+            x, ring.term(mono), -ring.infinity, ring.infinity, lambda u: powers.divide(u - offset, slope)
+        )
         return powers.divide(changed, powers.absolute(slope))
     return found
 
@@ -191,8 +193,10 @@ def _unevaluated(x: Atom, mono: Mono) -> Poly:
     if line is not None and (way := signs.direction(signs.sign(line[0]))):
         slope, offset = line
         lower, upper = (end * way if limits.infinite(end) else end * slope + offset for end in x.args)
-        ends = (lower, upper) if way > 0 else (upper, lower)
-        return powers.divide(_over(x, term, *ends, lambda u: powers.divide(u - offset, slope)), slope * way)
+        lower, upper = (lower, upper)[::way]
+        return powers.divide(
+            _over(x, term, lower, upper, lambda u: powers.divide(u - offset, slope)), slope * way
+        )
     free = ring.variable("real")
     function = binding.bind((free,), binding.rename(term, (x,), (free,)))
     return primitive(function, x.args[1]) - primitive(function, x.args[0])

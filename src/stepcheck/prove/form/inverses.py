@@ -17,7 +17,7 @@ from stepcheck.prove.form import (
     sums,
     symbols,
 )
-from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsupported, plain
+from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsupported, magnitude, plain
 
 if TYPE_CHECKING:
     from stepcheck.prove.form.matrices import Matrix
@@ -29,7 +29,7 @@ def _length(word: Matrix) -> tuple[Number, int]:
     inside = [
         f for atom, e in mono for f in (next(iter(atom.args[0].terms)) if atom.kind == "sum" else [(atom, e)])
     ]
-    count = sum(abs(e) for atom, e in inside if atom.kind != "delta")
+    count = sum(magnitude(e) for atom, e in inside if atom.kind != "delta")
     return -count, labels.mono_colour(mono, {})
 
 
@@ -64,9 +64,8 @@ def factored(matrix: Matrix) -> tuple[Poly, list[Matrix]]:
     key = ("factored", matrix)
     if key not in matrix.ring.memo:
         scalar, core = _without_scalar(matrix)
-        chain = matrices.links(core) if len(core.body.terms) == 1 else [core]
         factors, pending = [], []
-        for link in chain:
+        for link in matrices.links(core):
             pending.append(link)
             if matrices.sizes(link.columns) == matrices.sizes(matrix.rows):
                 factors.append(pending)
@@ -139,7 +138,7 @@ def inverse(matrix: Matrix) -> Matrix:
 
 
 def power(matrix: Matrix, exponent: Number) -> Matrix:
-    """Any rational power. A negative one must exist, and a fractional one needs a positive definite matrix."""
+    """Any rational power. A negative one must exist; a fractional one needs a positive definite matrix."""
     ring = matrix.ring
     if not matrix.indices:
         return matrix.with_body(powers.power(matrix.body, exponent))
@@ -191,8 +190,6 @@ def cancellations(atom: Atom, mono: Mono) -> Iterator[rules.Rule]:
 
 def _absorbing(atom: Atom) -> Iterator[rules.Rule]:
     ring, function, (exponent, symmetric) = atom.ring, atom.args[0], atom.data
-    if exponent > 0:
-        return
     matrix = matrices.of_lambda(function)
     technique = "cancelling a matrix against its inverse"
     for flip in (False,) if symmetric else (False, True):
@@ -268,5 +265,5 @@ def learn_invertible(matrix: Matrix, variables: frozenset[Atom]) -> None:
         if not value:
             raise Undefined
         if not signs.is_nonzero(value):
-            fresh = [matrix.ring.index(index.args[1]) for index in indices]
+            fresh = matrices.fresh(indices)
             signs.learn(binding.rename(value, indices, fresh), signs.NONZERO, variables.union(fresh))

@@ -26,6 +26,10 @@ def sizes(indices: Indices) -> tuple[Poly, ...]:
     return tuple(index.args[1] for index in indices)
 
 
+def fresh(indices: Indices) -> Indices:
+    return tuple(index.ring.index(index.args[1]) for index in indices)
+
+
 @dataclass(frozen=True)
 class Matrix:
     """A side of size 1 has no index, and that of a Kronecker product has one for each factor."""
@@ -61,6 +65,11 @@ class Matrix:
 
     def on(self, indices: Indices) -> Poly:
         return binding.rename(self.body, self.indices, indices)
+
+    def renamed(self) -> Matrix:
+        """The same matrix, with indices that occur nowhere else."""
+        rows, columns = fresh(self.rows), fresh(self.columns)
+        return Matrix(rows, columns, self.on(rows + columns))
 
     def with_body(self, body: Poly) -> Matrix:
         return Matrix(self.rows, self.columns, body)
@@ -143,8 +152,10 @@ def words(matrix: Matrix) -> list[tuple[Poly, Matrix]]:
 
 def links(word: Matrix) -> list[Matrix]:
     """The factors of a word with one row index and one column index, from left to right."""
+    if len(word.body.terms) != 1 or len(word.rows) != 1 or len(word.columns) != 1:
+        return [word]
     bound, body = binding.flattened(word.body, lambda _: True)
-    if list(body.terms.values()) != [1] or len(word.rows) != 1 or len(word.columns) != 1:
+    if list(body.terms.values()) != [1]:
         return [word]
     ring, (mono,), (row, column) = word.ring, body.terms, word.indices
     if any(atom.kind == "delta" and {row, column} <= atom.free for atom, _ in mono):
@@ -177,5 +188,5 @@ def links(word: Matrix) -> list[Matrix]:
     if not cuts:
         return [word]
     factors, cut = min(cuts, key=lambda option: len(option[0]))
-    rest = part((cut,), (column,), others(factors))
-    return [part((row,), (cut,), factors), *(links(rest) if len(rest.body.terms) == 1 else [rest])]
+    tail = part((cut,), (column,), others(factors))
+    return [part((row,), (cut,), factors), *links(tail)]

@@ -208,7 +208,7 @@ def _by_law(ring: Ring, mono: Mono, head: Atom, member: tuple[Poly, ...], law: D
         entries = [atom for atom, e in mono for _ in range(min(int(e), 3))]
         if len(entries) == 1:
             ring.use("the stated means and variances")
-            return mean and mean.at(*symbols.indices(entries[0]))
+            return None if mean is None else mean.at(*symbols.indices(entries[0]))
         if len(entries) == 2 and covariance is not None:
             ring.use("the stated means and variances")
             spread = covariance.at(*symbols.indices(entries[0]), *symbols.indices(entries[1]))

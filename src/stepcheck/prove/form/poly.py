@@ -224,6 +224,10 @@ def ratio(a: Number, b: Number) -> Number:
     return a if b == 1 else plain(Fraction(a) / b)
 
 
+def magnitude(value: Number) -> Number:
+    return -value if value < 0 else value
+
+
 def is_natural(value: Number) -> bool:
     return value.denominator == 1 and value > 0
 

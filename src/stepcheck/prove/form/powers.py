@@ -16,6 +16,7 @@ from stepcheck.prove.form.poly import (
     Undefined,
     Unsupported,
     is_natural,
+    magnitude,
     plain,
     ratio,
 )
@@ -179,7 +180,7 @@ def power(poly: Poly, exponent: Number) -> Poly:
     if exponent.denominator == 1:
         scale = ring.number(ratio(1, coefficient)) ** -int(exponent)
         return scale * ring.monomial({atom: e * exponent for atom, e in factors.items()})
-    return _magnitude(ring, coefficient, factors, exponent)
+    return _absolute_power(ring, coefficient, factors, exponent)
 
 
 def divide(numerator: Poly, denominator: Poly) -> Poly:
@@ -190,10 +191,10 @@ def absolute(poly: Poly) -> Poly:
     if way := signs.direction(signs.evident(poly)):
         return poly * way
     coefficient, factors = factorise(poly)
-    return _magnitude(poly.ring, 1, factors, 1) * abs(coefficient)
+    return _absolute_power(poly.ring, 1, factors, 1) * magnitude(coefficient)
 
 
-def _magnitude(ring: Ring, coefficient: Number, factors: dict[Atom, Number], exponent: Number) -> Poly:
+def _absolute_power(ring: Ring, coefficient: Number, factors: dict[Atom, Number], exponent: Number) -> Poly:
     parts = [ring.monomial({prime: e * exponent}) for prime, e in _primes(ring, coefficient).items()]
     for atom, e in factors.items():
         way = signs.direction(signs.of_atom(atom))
@@ -256,7 +257,7 @@ def exp(poly: Poly) -> Poly:
     for mono, coefficient in reduced(poly).terms.items():
         if len(mono) == 1 and mono[0][0].kind == "log" and mono[0][1] == 1:
             ring.use("the laws of logarithms")
-            parts.append(_magnitude(ring, *factorise(mono[0][0].args[0]), coefficient))
+            parts.append(_absolute_power(ring, *factorise(mono[0][0].args[0]), coefficient))
         else:
             parts.append(ring.term(((ring.atom("exp", None, (ring.term(mono),)), coefficient),)))
     return ring.product(parts)
@@ -290,6 +291,13 @@ def raised(poly: Poly, exponent: Poly) -> Poly:
         else:
             parts.append(_integer_power(value_of(atom), exponent * e))
     return ring.product(parts)
+
+
+def whole_power(poly: Poly, exponent: Poly) -> Poly:
+    """A power whose base may be negative, so that the exponent has to stay an integer."""
+    if not symbols.is_integer(exponent) and not signs.is_nonnegative(poly):
+        raise Unsupported
+    return raised(poly, exponent)
 
 
 def _integer_power(poly: Poly, exponent: Poly) -> Poly:

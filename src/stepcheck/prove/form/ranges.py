@@ -1,11 +1,11 @@
-"""Sums and products over a range of integers, brought to the range 1..n by shifting and splitting off terms."""
+"""Sums and products over integers, brought to the range 1..n by shifting and splitting off terms."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from stepcheck.prove.form import binding, functions, labels, powers, series, signs, sums, symbols
-from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsupported, without
+from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsupported, magnitude, without
 
 LARGEST_WRITTEN_OUT = 6  # the size up to which a ring that unrolls writes a matrix out
 _MOST_TERMS = 24
@@ -123,10 +123,12 @@ def _plain_end(end: Poly) -> Poly:
     """The upper limit that stands for all those that differ from this one by a few terms."""
     if end in end.ring.sizes:
         return end
-    near = [size for size in end.ring.sizes if (gap := (end - size).number) is not None and abs(gap) <= 2]
+    near = [
+        size for size in end.ring.sizes if (gap := (end - size).number) is not None and magnitude(gap) <= 2
+    ]
     if near and end.number is None:
         return near[0]
-    return end - end.constant if abs(end.constant) <= _MOST_TERMS else end
+    return end - end.constant if magnitude(end.constant) <= _MOST_TERMS else end
 
 
 def _extra(index: Atom, body: Poly, plain: Poly, end: Poly) -> tuple[list[Poly], list[Poly]]:
