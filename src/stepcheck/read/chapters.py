@@ -14,7 +14,7 @@ from stepcheck.read.limits import ReadError
 
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?!\[[^\]]*\]\{subfiles\})", re.MULTILINE)
 _STATED = re.compile(r"%\s*!\s*TEX\s+root\s*=\s*([^\r\n]*\S)|\\documentclass\[([^\]]*)\]\{subfiles\}", re.I)
-_INCLUDE = re.compile(r"\\(?:input|include|subfile)\s*\{([^{}\\\0]{1,200})\}")
+_INCLUDE = re.compile(r"\\(?:input|include|subfile)(?:\s*\{| +)([^{}\\\0\n]{1,200})")
 
 
 def main_file(chapter: Source, project: Project) -> Source | None:
@@ -45,7 +45,7 @@ def _parts(main: Source, project: Project) -> Iterator[Source]:
         source = waiting.pop()
         yield source
         for name in _INCLUDE.findall(source.text):
-            for part in _loaded(project, Path(main.path).parent, name):
+            for part in _loaded(project, Path(main.path).parent, name.strip()):
                 if part.path not in seen:
                     seen.add(part.path)
                     waiting.append(part)

@@ -13,8 +13,8 @@ from stepcheck.read.pieces import Comment, Pieces
 _DIRECTIVE = re.compile(
     r"(?:%+|<!--)\s*stepcheck\s*:\s*(?P<verb>[a-z]*)\b:?\s*(?P<rest>.*?)\s*(?:-->)?\Z", re.S
 )
-_WORD = r"(?<!\S)(?:[A-Za-z][a-z-]+|(?<=is )a|(?<=are )a)[,.;]?(?!\S)|[\u3400-\u9fff]+"
-_WORDS = re.compile(rf"(?:(?:{_WORD})\s*)+")
+_WORD = r"(?<!\S)(?:[A-Za-z][a-z-]{2,}|(?<=is )a|an|as|be|by|if|in|is|of|on|or|to)[,.;]?(?!\S)"
+_WORDS = re.compile(rf"(?:(?:{_WORD}|[\u3400-\u9fff]+)\s*)+")
 
 
 def assumption(source: Source, start: int, end: int, scope: Scope) -> Directive:
@@ -26,12 +26,6 @@ def assumption(source: Source, start: int, end: int, scope: Scope) -> Directive:
     else:
         at = start
         for words in _WORDS.finditer(source.text[start:end]):
-            if (
-                "=" in source.text[start:end]
-                and len(words[0].strip()) < 3
-                and words[0].strip() not in ("is", "if")
-            ):
-                continue  # a product such as Ax
             reader.formula(at, start + words.start(), display=False)
             pieces.words(f" {words[0]} ")
             at = start + words.end()

@@ -26,7 +26,9 @@ _FUNCTIONS = """log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin
 ker deg gcd arg min max argmin argmax sup inf lim liminf limsup Pr mod""".split()  # noqa: SIM905
 _ALIASES = r"""\le \leq \ge \geq \ne \neq \Vert \| \lVert \| \rVert \| \vert | \lvert | \rvert | \mid |
 \dots \ldots \rightarrow \to \lbrace { \rbrace } \{ { \} } \prime ' \ast * \lt < \gt > \hat ^ \widehat ^
-\tilde ~ \widetilde ~ \bar ˉ \overline ‾ \dot ˙ \R R \N N \Z Z \bmod \mod \varPhi \Phi""".split()  # noqa: SIM905
+\tilde ~ \widetilde ~ \bar ˉ \overline ‾ \dot ˙ \R R \N N \Z Z \bmod \mod \varPhi \Phi
+\begin{pmatrix} ( \end{pmatrix} ) \begin{bmatrix} [ \end{bmatrix} ] \begin{vmatrix} | \end{vmatrix} |
+\begin{cases} {""".split()  # noqa: SIM905
 _SHOWN_AS = dict(zip(_ALIASES[::2], _ALIASES[1::2], strict=True))
 _SYMBOLS = frozenset(SPELLINGS.values()) - {"\\sqrt"}
 _LETTERS = frozenset(tex for glyph, tex in SPELLINGS.items() if glyph.isalpha() or glyph in "∂∇∞∑∏∫")

@@ -27,7 +27,7 @@ _VERBATIM = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _CLOSERS = {"\\[": "\\]", "\\(": "\\)", "\\begin{math}": "\\end{math}", "$": "$"}
-_NEVER_IN_MATH = (PARAGRAPH, "\\item", "\\end{document}", "\\end{frame}", "\\section", "\\subsection")
+_NEVER_IN_MATH = ("\\[", "\\item", "\\end{document}", "\\end{frame}", "\\section", "\\subsection")
 
 
 @lru_cache(maxsize=16)  # the notes of a course share their macro files
@@ -66,7 +66,8 @@ class TexReader:
     def include(self, name: str, beside: Source) -> None:
         path = self.find(name, ".tex", beside)
         if path is None:
-            raise ReadError("no such file" if self.project.holds(self.home / name) else OUTSIDE)
+            inside = all(self.project.holds(self.home / spelling) for spelling in (name, name + ".tex"))
+            raise ReadError("no such file" if inside else OUTSIDE)
         real = os.path.realpath(path)
         if real == self._stop_at:
             raise ReachedChapter
@@ -243,7 +244,7 @@ class _File:
             except ReadError as error:
                 problem = str(error)
                 continue
-            if token is None or (token.text in _NEVER_IN_MATH and not (display and token.text == PARAGRAPH)):
+            if token is None or (token.text != closing and _ends_math(token.text, display)):
                 stream.push([token] if token else [])
                 raise ReadError(f"this {opening.text} is never closed")
             text = token.text
@@ -261,6 +262,11 @@ class _File:
             content, problem = (), str(error)
         if content or problem:
             self.pieces.add(Formula(self.source, start, end, content, display, error=problem))
+
+
+def _ends_math(text: str, display: bool) -> bool:
+    """Whether a token shows that the formula before it was left open."""
+    return text in _NEVER_IN_MATH or (text == PARAGRAPH and not display)
 
 
 def _words(tokens: list[Token]) -> str:
