@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stepcheck.interpret.lexicon import is_prime, is_transpose_mark
-from stepcheck.interpret.names import head_name, is_symbol, letter_of
+from stepcheck.interpret.names import head_name, is_symbol, letter_of, subscript_items
 from stepcheck.syntax.nodes import BLANK, Node, joined, scripted, tex
 from stepcheck.syntax.parser import takes_operand
 
@@ -91,7 +91,7 @@ def _sites(node: Node, parent: Node, rebuild: Callable[[Node], Node], role: str,
             if at and around.is_unknown_function(node.kids[at - 1], kid):
                 yield from _sites(kid, node, _putting(node, at, rebuild), "argument", around)
                 continue
-            inner = "head" if takes_operand(kid) or around.is_unknown_function(kid, following) else role
+            inner = "head" if takes_operand(kid) or kid.base.text in ("E", r"\mathbb{E}") and following.base.kind == "group" or around.is_unknown_function(kid, following) else role
         if kid is not BLANK and node.kind != "accent" and not (node.kind == "brace" and at):
             yield from _sites(kid, node, _putting(node, at, rebuild), inner, around)
 
@@ -195,7 +195,8 @@ def _index(site: _Site, around: Surroundings) -> _Local:
         others = [o.subscript for o in around.symbols if head_name(o) == head_name(node) and o.subscript is not BLANK]
         others += [o for o in around.symbols if counts and o.kind == "letter" and (o.text in around.indices or site.role == "argument")]
         for other in {tex(other): other for other in others if tex(other) != tex(node.subscript)}.values():
-            if counts or any(part.text in around.indices for part in other.walk()) or node.subscript is not BLANK:
+            is_simple = all(part.kind in ("letter", "num", "blank") for part in (*subscript_items(other), *subscript_items(node.subscript)))
+            if is_simple and (node.subscript is not BLANK or any(part.text in around.indices for part in other.walk())):
                 change = _replacing(node.subscript, tex(other)) if node.subscript is not BLANK else Change(node.base.end, node.base.end, (f"_{{{tex(other)}}}",))
                 yield scripted(node.base, other, node.superscript), change
 

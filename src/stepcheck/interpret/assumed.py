@@ -145,7 +145,7 @@ def with_laws(
     for name in sorted(random):
         found = declarations.get(name) or Declaration(symbols.get(name) or build.sym(name))
         subject = found.symbol if not found.symbol.args or found.symbol.args[0].op == "sym" else symbols.get(name, found.symbol)
-        if (symbol := _typed(shapes, subject)) is None or "#" in name and not subject.args:
+        if (symbol := _typed(shapes, subject)) is None or not symbol.free or ("#" in name and not subject.args):
             continue
         mean, variance = moments(found)
         patterns = (raw("expect", subject, data=""), raw("cov", subject, subject, data=""))

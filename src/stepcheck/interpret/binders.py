@@ -62,7 +62,7 @@ def _reach(meaning: Meaning, items: Sequence[Node], place: int, later: list[Node
         return 0
     is_bracketed = len(items) == place + 2 and items[-1].is_("group", "[", r"\{")
     uses = [count + 1 for count, term in enumerate(later) if names & meaning.of(term.kids[0]).free]
-    reach = max(uses, default=0)
+    reach = max(uses) if uses and not meaning.reads("narrow sum") else 0
     is_open_ended = items[place + 1].is_("sign", "-") or (is_outermost and not place and not is_bracketed)
     if is_summation(operator) and is_open_ended and reach < len(later) and meaning.reads("wide sum"):
         return len(later)
@@ -71,7 +71,7 @@ def _reach(meaning: Meaning, items: Sequence[Node], place: int, later: list[Node
 
 def _ranges(meaning: Meaning, subscript: Node) -> list[tuple[Expr, Node]]:
     r"""Each variable under an operator, with the relation that restricts it, or BLANK."""
-    if subscript.is_("group", "("):
+    if subscript.is_("group", "(", ""):
         subscript = subscript.kids[0]
     found: list[tuple[Expr, Node]] = []
     waiting: list[Expr] = []
@@ -112,6 +112,7 @@ def summation(meaning: Meaning, operator: Node, factors: list[Expr]) -> list[Exp
 def _summed(meaning: Meaning, op: str, variable: Expr, restriction: Node, upper: Node, body: Expr) -> Expr:
     relation, right = restriction.text, restriction.kids[-1] if restriction.kids else BLANK
     variable, body = _made_plain(variable, body)
+    upper = upper.kids[0] if upper.is_("group", "|") and is_symbol(upper.kids[0]) else upper  # a set's size
     if relation == "=" and upper is not BLANK:
         return raw(op, variable, body, meaning.of(right), meaning.of(upper))
     if relation == "<= <=":
@@ -224,6 +225,7 @@ def extreme(meaning: Meaning, operator: Node, body: Expr) -> Expr:
     """A limit, an optimiser or an optimal value."""
     name, subscript = operator.base.text, operator.subscript
     if name == "lim":
+        subscript = subscript.kids[0].items[0] if subscript.kind == "group" else subscript.items[0]
         if not subscript.is_("relation", "to"):
             raise Unreadable("a limit does not say what tends to what")
         point = subscript.kids[1]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from stepcheck.expr.build import HALF, call, neg, num, sym
-from stepcheck.expr.rewrite import substitute
+from stepcheck.expr.rewrite import substitute, transform
 from stepcheck.expr.tree import Expr
 from stepcheck.interpret.binders import over
 from stepcheck.interpret.distributions import DISTRIBUTIONS, NORMAL, Distribution
@@ -80,8 +80,19 @@ def _variables(weight: Expr) -> list[Expr]:
 def _averaged(meaning: Meaning, weight: Expr, body: Expr) -> Expr:
     body = times([weight, body])
     for variable in _variables(weight):
+        if (name := label(variable)) != without_bold(variable.data) and name not in body.free:
+            body, variable = _renamed(body, variable, sym(name)), sym(name)
         body = over(meaning, "sum", variable, body, BLANK)
     return body
+
+
+def _renamed(body: Expr, variable: Expr, value: Expr) -> Expr:
+    """Under a mean over X, q(X) is the q(x) of a sum over x."""
+
+    def relabelled(part: Expr) -> Expr:
+        return raw("event", *part.args, data=value.data) if part.op == "event" and part.data == variable.data else part
+
+    return substitute(transform(body, relabelled, "event"), {variable.data: value})
 
 
 def _weight(meaning: Meaning, node: Node) -> Expr | None:
@@ -91,7 +102,8 @@ def _weight(meaning: Meaning, node: Node) -> Expr | None:
     if is_symbol(source) and letter_of(head_name(source)) in "pqPQ":
         bracket = Node("group", "(", (variable,)) if variable is not BLANK else meaning.lexicon.distributions.get(function_key(source))
         source = joined("seq", [source, bracket]) if bracket else source
-    value = meaning.of(source) if source is not BLANK else None
+    is_circular = any(part is node for part in source.walk()) and source is not node and any(part is node for part in source.factors[-1].walk())
+    value = meaning.of(source) if source is not BLANK and not is_circular else None
     return value if value is not None and value.op == "prob" else None
 
 

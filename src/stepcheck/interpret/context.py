@@ -65,6 +65,8 @@ class Context:
     def _is_usable(self, fact: Fact) -> bool:
         source, here = fact.statement, self.statement
         assert source is not None
+        if source in self.reading.expired:
+            return False
         if source is here:
             return fact.link < self.link and (fact.link == 0 or "brace" in fact.label)
         if source.usable_from > self.viewpoint.number or (source.chain.link == "if" and source.chain.formula is not here.chain.formula):

@@ -150,6 +150,7 @@ def independence_move(stated: Independence) -> Move:
     """Each probability is a quotient of joint ones, and those factorise."""
     groups = [{chance.label(symbol) for symbol in group if symbol.op == "sym"} for group in stated.groups]
     given = {chance.label(symbol) for symbol in stated.given if symbol.op == "sym"}
+    groups = [group - given.union(*groups[:at]) for at, group in enumerate(groups)]
 
     def joint(name: str, events: Sequence[Expr]) -> Expr:
         labels = [chance.label(event) for event in events]

@@ -49,6 +49,8 @@ def is_head(expr: Expr) -> bool:
         return expr.args[0].op == "sym"
     if expr.op in ("row", "transpose"):
         return is_head(expr.args[0])
+    if expr.op == "tuple":
+        return all(is_head(item) or item.op == "pow" for item in expr.args)
     return expr.op in ("sym", "call", "prob") and expr is not CONSTANT
 
 

@@ -106,7 +106,7 @@ def applied(meaning: Meaning, head: Node, bracket: Node) -> Expr:
     """A letter or a name of the author's own, followed by its arguments."""
     inside = bracket.kids[0]
     if is_indicator(head, bracket):
-        return meaning.condition(inside)
+        return meaning.indicator(inside)
     if (known := chance.applied(meaning, head, bracket)) is not None:
         return known
     order = _order(head.superscript)

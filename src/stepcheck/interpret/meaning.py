@@ -20,6 +20,7 @@ from stepcheck.syntax.nodes import BLANK, Node, Unreadable, tex
 # The other ways to read a formula, and how a result says that it took one.
 READINGS = {
     "wide sum": "the sum is read as covering the terms after it",
+    "narrow sum": "a sum or limit is read as covering its first term only",
     "wide product": "the product is read as covering the factors after it",
     "narrow operand": "an operator without brackets is read as acting on its first factor only",
     "other slash": "a slash is read with the other possible denominator",
@@ -83,6 +84,8 @@ class Meaning:
             return raw("transpose", base, data="T" if may_be_power else None)
         if power.kind == "add" and len(power.kids) == 1 and is_transpose_mark(power.kids[0].kids[0]):
             return reciprocal(self.raised(base, power.kids[0].kids[0]))
+        if power.is_("accent", r"\underline"):
+            raise Unreadable("a falling power")
         if power.factors[0].is_("sign", r"\circ", r"\odot") and len(power.factors) == 2:
             return raw("fn", base, self.of(power.factors[1]), data="power")
         return raw("fn", self.of(power), data="exp") if base is E else raw("pow", base, self.of(power))
@@ -95,6 +98,14 @@ class Meaning:
         sides = [self.of(kid) for kid in node.kids]
         tests = [(_COMPARISONS[r], pair) for r, pair in zip(relations, zip(sides, sides[1:], strict=False), strict=True)]
         return times([raw("compare", *pair[::order], data=name) for (name, order), pair in tests])
+
+    def indicator(self, node: Node) -> Expr:
+        """Two random values are never equal, so whether those of unknown functions are is left unknown."""
+        test = self.condition(node)
+        if test.op != "compare" or test.data not in ("=", "!=") or test.free <= self.lexicon.indices:
+            return test
+        equal = build.call(UNREAD + "=", sorted(test.args, key=repr))
+        return equal if test.data == "=" else plus([ONE, neg(equal)])
 
     def listed(self, items: tuple[Node, ...]) -> list[Expr]:
         """Items in a list, with `x_1, ..., x_n` as one `family`."""
@@ -196,7 +207,7 @@ def _group(meaning: Meaning, node: Node) -> Expr:
     if inside.kind == "list" and node.text in ("(", "[") and set(inside.text.split()) in ({","}, {";"}):
         return raw("tuple", *meaning.listed(inside.items), data=inside.text[0])
     if inside.kind == "relation" and node.text == "[":
-        return meaning.condition(inside)
+        return meaning.indicator(inside)
     if inside.kind in ("list", "relation", "blank"):
         raise Unreadable("set")
     meaning.bracketed.add(inside)

@@ -42,6 +42,7 @@ class Reading:
         self.doubts: dict[Node, frozenset[str]] = {}  # for each term, the other readings that it has
         self.said: list[Said] = []
         self.facts: list[Fact] = []
+        self.expired: set[Statement] = set()  # the judge adds those that rest on a definition since replaced
         self._statement_of = {statement.chain: statement for statement in self.note.statements}
         self.scopes: list[Scope] = []
         self._read()

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from stepcheck.interpret.shapes import Shapes
 
 UNIT = Size(ONE)
+_UNKNOWN = build.sym("?")
 
 
 @dataclass(slots=True)
@@ -44,7 +45,7 @@ class Slot:
         return Slot(rows, columns, make)
 
     def describe(self) -> str:
-        rows, columns = (size.known() or build.sym("?") for size in (self.rows, self.columns))
+        rows, columns = (size.known() or _UNKNOWN for size in (self.rows, self.columns))
         return build.describe((rows, columns))
 
 

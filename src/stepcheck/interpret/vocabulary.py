@@ -96,6 +96,7 @@ OUTSIDE = (
     r"figure|diagram|picture|\blast (week|lecture|time)|(previous|earlier|another) (lecture|chapter|section|week)|\blemma\b(?!\.)"
     r"|we (proved|showed|saw)|textbook|如图|引理|上一[章节]"
 )
+DEPENDENCE = r"(?<!no )(?<!linearly )independen|uncorrelated|orthogonal|unbiased|markov|graph|naive|i\.?i\.?d|独立|不相关|无偏|马尔"
 FOR_ALL = r"\b(every|any|all|arbitrary|always|identity)\b|任意|恒"
 APPROXIMATE = r"approximat|taylor|first[ -]order|second[ -]order|roughly|for (large|small)|neglect|ignor|up to|近似|泰勒|忽略"
 SET_TO_ZERO = r"zero|vanish|stationar|first-order condition|为零|等于零|为 ?0|等于 ?0|驻点"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret.facts import Move
@@ -21,7 +20,7 @@ class Attempt:
         self.skipped: list[World] = []
         self.start: World | None = None
         self.clash: ShapeError | None = None
-        self._tried = 0
+        self._tried = 0.0
         try:
             self.start = World(question.claim(), question.context.assumptions)
         except ShapeError as error:
@@ -42,11 +41,12 @@ class Attempt:
         """Goes on from where the last call stopped, until `budget` worlds have been tried in all."""
         if self.start is None:
             return
-        for world in islice(self._search.worlds, max(budget - self._tried, 0)):
-            self._tried += 1
+        while self._tried < budget and (world := next(self._search.worlds, None)) is not None:
             if self._is_hopeless(world):
+                self._tried += 0.5
                 self.skipped.append(world)
                 continue
+            self._tried += 1
             holds = self.bench.screen(world)
             if holds:
                 yield self._search.trimmed(world)
@@ -56,8 +56,9 @@ class Attempt:
     def _is_hopeless(self, world: World) -> bool:
         """Each side depends on something that the other lacks, and nothing is assumed that could tie them."""
         is_tied = any(move.assume for move in world.moves) or world.assumptions.laws or world.assumptions.values
-        is_start = not world.moves and world.claim.premise is None
-        return world.claim.kind in ("equal", "follows") and not is_start and self.bench.mismatch(world)[0] > bool(is_tied or not world.moves)
+        if world.claim.premise is not None:
+            return self.bench.mismatch(world)[0] > (self.question.context.statement.chain.link in ("row", "arrow") and not world.moves)
+        return world.claim.kind == "equal" and bool(world.moves) and self.bench.mismatch(world)[0] > bool(is_tied)
 
     def holds_with(self, moves: Sequence[Move]) -> bool:
         return self.start is not None and bool(self.bench.screen(self.bench.replayed(self.start, moves)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -40,7 +41,10 @@ def is_closed(attempt: Attempt, world: World, verdict_on: VerdictOn) -> bool:
     declared = context.local_declarations
     parts = [part for side in claim.parts for part in side.walk()]
     names = frozenset().union(*(side.free for side in claim.parts))
-    if context.says(words.OUTSIDE) or any(_is_opaque(context, part) for part in parts) or _mixes_notations(parts):
+    written = [part for side in attempt.question.raw_sides() for part in side.walk()]
+    if context.says(words.OUTSIDE) or any(_is_opaque(context, part) for part in parts) or _mixes_notations(parts + written):
+        return False
+    if not _has_plain_probabilities(context, parts):
         return False
     if any(declared[name].words & _TIES for name in names if name in declared) or any(mark in name for name in names for mark in _MARKS):
         return False
@@ -77,6 +81,17 @@ def _is_opaque(context: Context, part: Expr) -> bool:
     found = context.local_declarations.get(part.data)
     is_generic = found is not None and bool(found.words & {"function", "distribution"}) and not found.words & _TIES
     return part.data.startswith(UNREAD) or not is_generic
+
+
+def _has_plain_probabilities(context: Context, parts: list[Expr]) -> bool:
+    """Independence is often stated in words or pictures that we cannot read."""
+    variables = frozenset().union(*(part.free for part in parts if part.op == "event"))
+    if not variables and not any(part.op == "expect" for part in parts):
+        return True
+    section = context.statement.sentence.section
+    text = " ".join(sentence.text for sentence in context.reading.note.sentences if sentence.section == section)
+    is_read = context.independences or any("independent" in found.words for found in context.local_declarations.values())
+    return not undeclared(context, variables) and (bool(is_read) or not re.search(words.DEPENDENCE, text))
 
 
 def _mixes_notations(parts: list[Expr]) -> bool:

@@ -39,6 +39,8 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
             else:
                 judged = StepJudge(bench, context, record).judge()
             record[statement, link] = judged
+            if link == 0 and judged.finding.verdict == "given" and statement.display:
+                reading.expired |= _outdated(context, record)
             earlier = next((blame[source] for source in (statement, *judged.sources) if source in blame), None)
             if earlier is not None or judged.finding.verdict == "refuted":
                 blame[statement] = earlier or place
@@ -56,6 +58,21 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
             )
             found.append((statement.number, step))
     return [step for _, step in sorted(found, key=lambda pair: pair[0])]
+
+
+def _outdated(context: Context, record: dict[tuple[Statement, int], Judged]) -> set[Statement]:
+    """When a function is defined again: the equations about the old one, and all that came of them."""
+    here, head = context.statement, context.sides[0] if context.sides else None
+    earlier = [fact.statement for fact in context.facts if fact.left is head and fact.statement and fact.statement.number < here.number]
+    if head is None or head.op != "call" or not earlier or len(here.chain.relations) > 1:
+        return set()
+    found: set[Statement] = set()
+    for statement in context.reading.note.statements[earlier[0].number + 1 : here.number]:
+        mentions = any(part.data == head.data and part.op == "call" for side in context.reading.sides(statement) if side for part in side.walk())
+        sources = [source for link in range(len(statement.chain.relations)) if (statement, link) in record for source in record[statement, link].sources]
+        if mentions or found.intersection(sources):
+            found.add(statement)
+    return found
 
 
 def _is_step(statement: Statement, link: int) -> bool:

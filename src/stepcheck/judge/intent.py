@@ -50,7 +50,7 @@ def as_definition(context: Context) -> Finding | None:
         return verdict.given(_DEFINITION)
     if opens and (statement.role == "premise" or not statement.display):
         return verdict.given("an assumption, or an equation to be solved")
-    if is_equation and right is ZERO and (opens or sets_to_zero(context)):
+    if is_equation and (right is ZERO and sets_to_zero(context) or opens and ZERO in (left, right)):
         return verdict.given("an equation to be solved")
     if is_equation and is_head(right) and not any(fact.left is right for fact in context.facts) and not right.free <= left.free:
         return verdict.given(_DEFINITION)
@@ -64,8 +64,10 @@ def is_claim(question: Question) -> bool:
     has_decimals = any("." in part.text for node in question.nodes for part in node.walk() if part.kind == "num")
     if has_decimals or context.says(words.APPROXIMATE) or statement.chain.link == "if":
         return False
+    if question.relation in ("<", "<=", ">", ">=") and (is_name(left) or is_name(right)):
+        return False
     if not opens_chain(context):
-        is_value = right.op == "num" and (is_quantity(left) or (right is ZERO and sets_to_zero(context)))
+        is_value = not right.free and (is_name(left) or (right is ZERO and sets_to_zero(context)))
         return not is_value and not (is_name(left) and is_name(right)) and (statement.display or statement.role != "premise")
     if (premise := question.premise) is not None:
         is_listed = premise.chain.formula is statement.chain.formula and statement.chain.link == "row"
@@ -74,7 +76,7 @@ def is_claim(question: Question) -> bool:
     if is_name(left):
         return statement.role in ("derived", "goal") or (statement.role == "" and len(statement.chain.relations) > 1)
     is_shown = statement.display or len(statement.chain.relations) > 1
-    return is_shown and right is not ZERO and (statement.role != "premise" or is_computed(left))
+    return is_shown and ZERO not in (left, right) and (statement.role != "premise" or is_computed(left))
 
 
 def is_for_all_values(attempt: Attempt, complete: World) -> bool:

@@ -68,6 +68,9 @@ class Refutation:
         left, right = attempt.question.raw_sides()
         if left.op == "over" and left.data[0] in ("min", "max"):
             return []  # "=" between optimal values often means that the problems are equivalent
+        if any(side.op == "compare" or (side.op == "fn" and side.data in ("sign", "floor", "ceil")) for side in (left, right)):
+            return []  # values from so few agree by chance
+        worlds = [world for world in worlds if world.claim.left.free or not is_quantity(left) or intent.is_computed(left)]
         if intent.opens_chain(self.context) and attempt.question.premise is None:
             is_slight = right.size < _LEAST_EVIDENCE or not right.free
             if is_slight and not intent.is_computed(left) and (is_quantity(left) or left.size < _LEAST_EVIDENCE) and right.op != "block":
@@ -83,7 +86,7 @@ class Refutation:
         sides = first.question.raw_sides()
         names = frozenset().union(*(side.free for side in sides))
         arrays = frozenset(name for name in names if context.scope.kinds.get(name, "scalar") != "scalar")
-        is_doubtful = undeclared(context, arrays) or context.says(words.OUTSIDE) or any(map(intent.is_computed, sides[:1])) and intent.opens_chain(context)
+        is_doubtful = undeclared(context, arrays) or context.says(words.OUTSIDE) or (any(map(intent.is_computed, sides)) and not self._is_misshapen(first.question))
         if first.clash is None or (not context.closed and (is_doubtful or (is_name(sides[0]) and intent.opens_chain(context)))):
             return None
         for slips in (STRONG, WEAK):

@@ -101,6 +101,8 @@ class _Cleaner:
         self.emit("", "{", start, first)
         self.run(first, last, font, depth + 1)
         inside = self.out[mark + 1 :]
+        if self.texts[start - 1] == r"\substack":
+            self.out[mark + 1 :] = [x._replace(text=",") if x.text == r"\\" else x for x in inside]
         if len(inside) == 1 and inside[0].kind != "digit" and inside[0].text not in ("+", "-"):
             self.out[mark:] = [inside[0] if inside[0].kind == "relation" else inside[0]._replace(start=start, end=end)]
         elif inside or (mark and self.out[mark - 1].text in ("^", "_", "}", r"\frac")):
@@ -185,6 +187,9 @@ class _Cleaner:
     def bare_command(self, at: int, stop: int, font: str) -> int:
         if self.texts[at][1:] in sp.OPERATOR_NAMES:
             self.name(self.texts[at][1:], at, at + 1)
+            return at + 1
+        if self.texts[at] in sp.USUAL_MACROS:
+            self.emit("letter", sp.USUAL_MACROS[self.texts[at]], at, at + 1)
             return at + 1
         after = self.symbol(at, stop, font)
         spacing = re.match(r"\[ ?-?[\d.]+ ?[a-z]{2} ?\]", self.text_of(after, min(after + 12, stop)))

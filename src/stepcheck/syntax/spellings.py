@@ -20,7 +20,7 @@ IGNORED = commands(
     " thinspace enspace medspace thickspace negthinspace space mathstrut strut small footnotesize scriptsize"
     " tiny large Large normalsize allowbreak nobreak hline qedhere qed blacksquare square checkmark relax"
     " middle big Big bigg Bigg bigm Bigm biggm Biggm mathop mathrel mathbin mathord boxed cancel bcancel"
-    " xcancel smash mathclap mathllap mathrlap lefteqn shoveleft shoveright hfill displaybreak MoveEqLeft"
+    " xcancel substack smash mathclap mathllap mathrlap lefteqn shoveleft shoveright hfill displaybreak MoveEqLeft"
 ) | {" ", "~", "\\ ", "\\\n", "\\$", "$"}
 IGNORED_WITH_ARGUMENT = commands(
     "phantom hphantom vphantom hspace vspace color textcolor colorbox textcircled cancelto cite footnote"
@@ -91,6 +91,11 @@ SYNONYMS = _spelled(
         r"\land": r"\wedge",
     }
 )
+# What the commonest macros mean when their definitions are in a file that we were not given.
+USUAL_MACROS = {
+    **{"\\" + letter: rf"\mathbb{{{letter}}}" for letter in "ERPNZV"},
+    **_spelled({r"\mathbb{R}": r"\RR \Reals \reals", r"\mathbb{E}": r"\EE \Ex", r"\varepsilon": r"\eps"}),
+}
 PRODUCT_SIGNS = commands("cdot times odot circ otimes oplus cap cup setminus backslash land lor vee bullet") | {"/", "*"}
 
 # Names that take an operand. They are also recognised when typed as bare letters.
