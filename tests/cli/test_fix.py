@@ -7,7 +7,7 @@ from stepcheck.read import ReadError
 from stepcheck.run import check_paths
 from stepcheck.run.fix import plan_fixes
 
-RIGHT = "设矩阵如下，\r\n$$(a + b)^2 = a^2 + 2ab + b^2$$"
+RIGHT = "展开平方可得，\r\n$$(a + b)^2 = a^2 + 2ab + b^2$$"
 WRONG = RIGHT.replace("+ 2ab", "- 2ab")
 
 

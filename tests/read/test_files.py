@@ -104,9 +104,7 @@ def test_includes_that_multiply_are_cut_off(project):
 @pytest.mark.parametrize(
     "files",
     [
-        {
-            "_config.yml": 'mathjax:\n  tex:\n    macros:\n      "R": "\\\\bb"\n      "f": ["g(#1)", 1]\n    x: "y"\n'
-        },
+        {"_config.yml": 'tex:\n  macros:\n    "R": "\\\\bb"\n    "f": ["g(#1)", 1]\n  x: "y"\n'},
         {"myst.yml": "project:\n  math:\n    '\\R': '\\bb'\n    '\\f': 'g(#1)'\n"},
         {"conf.py": 'mathjax3_config = {"tex": {"macros": {"R": r"\\bb", "f": [r"g(#1)", 1]}}}'},
         {"_quarto.yml": "include-in-header: head.html", "head.html": "Macros: {R: '\\\\bb', f: ['g(#1)',1]}"},

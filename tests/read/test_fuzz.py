@@ -10,15 +10,26 @@ from stepcheck.render.plain import plain_math
 
 MATH = r"""{ } { } [ ] < > ( ) # #1 #2 ## \a \b \a{ \def \let \newcommand \newenvironment \NewDocumentCommand
 \DeclarePairedDelimiter \DeclareMathOperator \newtheorem \iffalse \ifx \ifdefined \else \fi \only \IfValueTF
-\@ifstar \pdv \frac \sqrt \hat \text \ensuremath \\ \ & &lt; &#00; % ^ _ * = m o x x 1 √ ² ̂ ŷ ½ 𝐱 （ 中 ​""".split()
-MARKUP = r"""$ $ $$ $$ \[ \] \( \) \\( ` ``` ```math ```{note} ::: --- > # - **Proof:** <!-- --> stepcheck: skip assume
-\begin{align} \end{align} \begin{frame} \begin{document} \input \usepackage \section \textbf \item \verb \' ]( {eq}
-macros: layout:""".split()
+\@ifstar \pdv \frac \sqrt \hat \text \ensuremath \\ \ & &lt; &#00; % ^ _ * = m o x x 1 √ ² ŷ ½ 𝐱 （ 中 """
+MARKUP = r"""$ $ $$ $$ \[ \] \( \) \\( ` ``` ```math ```{note} ::: --- > # - **Proof:** <!-- --> stepcheck:
+skip assume \begin{align} \end{align} \begin{frame} \begin{document} \input \usepackage \section \textbf
+\item \verb \' ]( {eq} macros: layout:"""
 
 
 def soup(seed, words):
     rng = random.Random(seed)
-    choices = [*words, *" " * 12, *"\n" * 6, "\n\n", "\n\n    ", "\r\n", "\t", "\0"]
+    choices = [
+        *words.split(),
+        "\u0302",
+        "\u200b",
+        *" " * 12,
+        *"\n" * 6,
+        "\n\n",
+        "\n\n    ",
+        "\r\n",
+        "\t",
+        "\0",
+    ]
     return "".join(rng.choice(choices) for _ in range(rng.randrange(1, 40)))
 
 

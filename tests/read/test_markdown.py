@@ -76,7 +76,8 @@ def test_labels_outside_the_formula(note):
 
 
 def test_prose_loses_its_markup():
-    note = "A **positive\ndefinite** [matrix $A$](a_(b).md) <em>by</em> @eq-x, {eq}`y_z`.\n- one\n- two &amp; _three_"
+    note = "A **positive\ndefinite** [matrix $A$](a_(b).md) <em>by</em> @eq-x, {eq}`y_z`."
+    note += "\n- one\n- two &amp; _three_"
     assert prose(note) == "A positive definite matrix # by \\eqref{eq-x}, \\eqref{y_z}.\n\none\n\ntwo & three"
 
 

@@ -74,7 +74,8 @@ def test_tokens_point_into_the_file():
 
 
 def test_prose_loses_its_commands():
-    note = r"A \emph{symmetric}~$A$\cite[p.~1]{k}, by H\"older and \cref{a}.\begin{itemize}\item<2-> x\end{itemize}"
+    note = r"A \emph{symmetric}~$A$\cite[p.~1]{k}, by H\"older and \cref{a}."
+    note += r"\begin{itemize}\item<2-> x\end{itemize}"
     assert prose(note, "note.tex") == "A symmetric #, by Hölder and \\eqref{a}.\n\nx"
 
 

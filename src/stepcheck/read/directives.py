@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from stepcheck.read.document import Directive, Formula, Piece, Prose, Source
@@ -36,16 +37,22 @@ def assumption(source: Source, start: int, end: int, scope: Scope) -> Directive:
 
 def resolved(pieces: Sequence[Piece | Comment], scope: Scope) -> list[Piece]:
     """Each comment becomes a directive, or an error, before the first formula that it is about."""
+    indices: dict[Source, list[int]] = {}
+    formulas: dict[Source, list[Formula]] = {}
+    for index, piece in enumerate(pieces):
+        if isinstance(piece, Formula):
+            indices.setdefault(piece.source, []).append(index)
+            formulas.setdefault(piece.source, []).append(piece)
     moved: dict[int, list[Piece]] = {}
     for index, piece in enumerate(pieces):
         if isinstance(piece, Comment):
-            formulas = {
-                i: f for i, f in enumerate(pieces) if isinstance(f, Formula) and f.source is piece.source
-            }
-            line = _line_meant(piece)
-            on_line = {i: f for i, f in formulas.items() if f.start <= line[1] and line[0] <= f.end + 2}
-            directive = _directive(piece, line, on_line, formulas, scope)
-            moved.setdefault(min([index, *on_line]), []).append(directive)
+            line, own = _line_meant(piece), formulas.get(piece.source, [])
+            first = bisect_left(own, line[0], key=lambda formula: formula.end + len("$$"))
+            last = bisect_right(own, line[1], key=lambda formula: formula.start)
+            before = min(index, indices[piece.source][first]) if first < last else index
+            moved.setdefault(before, []).append(
+                _directive(piece, line, own[first : max(last, first + 1)], scope)
+            )
     result: list[Piece] = []
     for index, piece in enumerate(pieces):
         result += moved.get(index, [])
@@ -64,13 +71,7 @@ def _line_meant(comment: Comment) -> tuple[int, int]:
     return following.span() if following else (start, start)
 
 
-def _directive(
-    comment: Comment,
-    line: tuple[int, int],
-    on_line: dict[int, Formula],
-    formulas: dict[int, Formula],
-    scope: Scope,
-) -> Piece:
+def _directive(comment: Comment, line: tuple[int, int], covered: list[Formula], scope: Scope) -> Piece:
     source, start, end = comment
     parts = _DIRECTIVE.match(source.text, start, end)
     if parts and parts["verb"] == "assume" and parts["rest"]:
@@ -78,9 +79,8 @@ def _directive(
     if not parts or parts["verb"] != "skip":
         reason = "a stepcheck comment must say 'skip', or 'assume' and what to assume"
         return Formula(source, start, end, (), True, error=reason)
-    if any(formula.start <= start < formula.end for formula in on_line.values()):
+    if any(formula.start <= start < formula.end for formula in covered):
         return Directive("skip", source, *line)
-    covered = list(on_line.values()) or [f for f in formulas.values() if f.start > start][:1]
     if not covered:
         return Formula(source, start, end, (), True, error="there is no formula here for stepcheck to skip")
     return Directive("skip", source, covered[0].start, covered[-1].end)

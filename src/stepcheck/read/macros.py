@@ -167,6 +167,7 @@ class Expander(Stream):
 
     def _brace_macros(self, count: int) -> None:
         at = len(self.waiting) - 1
+        furthest = max(at - limits.LOOKAHEAD, 0)
         for _ in range(count):
             while at >= 0 and self.waiting[at].text == " ":
                 at -= 1
@@ -178,10 +179,10 @@ class Expander(Stream):
                 opening, closing = (Token(brace, token.start, token.end, False) for brace in "{}")
                 self.waiting[at : at + 1] = [closing, token, opening]
             depth = int(token.text == "{")
-            while depth and at > 0:
+            while depth and at > furthest:
                 at -= 1
                 depth += (self.waiting[at].text == "{") - (self.waiting[at].text == "}")
-            at -= 1
+            at = -1 if depth else at - 1
 
     def _only(self) -> None:
         """Of alternatives that replace each other within a formula, keep the one shown last."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 import html
 import re
 
-from stepcheck.read import pasted
+from stepcheck.read import limits, pasted
 from stepcheck.read.definitions import DEFINERS
 from stepcheck.read.document import Formula, Source
 from stepcheck.read.escapes import markdown_math
@@ -36,7 +36,7 @@ _MARK = re.compile(
       | (?P<script><script[^<>]*math/tex(?P<mode>[^<>]*)>(?P<latex>(?s:.*?))</script>)
       | (?P<hidden><(?P<tag>script|style|pre|code)\b(?s:.*?)(?:</(?P=tag)>|\Z)
           | \{{%-?\s*(?P<block>comment|highlight)\b(?s:.*?)(?:end(?P=block)\s*-?%\}}|\Z)
-          | !\[[^\]\n]*\]\([^)\n]*\) | \]\((?:[^()\s$]|\([^()\s]*\))*(?:\s+"[^"\n]*")?\))
+          | !\[[^\[\]\n]*\]\([^)\n]*\) | \]\((?:[^()\s$]|\([^()\s]*\))*(?:\s+"[^"\n]*")?\))
       | (?P<quoted>(?:\$|\{{math\}}|:math:)`(?P<inside>[^`]+)`(?P<dollar>\$)?)
       | (?P<reference>(?:\{{eq\}}|:eqref:)`(?P<target>[^`\n]+)`)
       | (?P<code>(?:\{{[\w:]+\}}|:\w+:)?(?P<ticks>`+)(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`))
@@ -153,8 +153,8 @@ class MarkdownReader:
         self._skip(mark.start(), label.end() if label else after)
         self.formula(start, end, display, label[label.lastindex or 0] if label else "")
 
-    def _unclosed(self, mark: re.Match[str]) -> None:
-        self._skip(mark.start(), self._paragraph_end(mark.end()))
+    def _unclosed(self, mark: re.Match[str], limit: int | None = None) -> None:
+        self._skip(mark.start(), min(self._paragraph_end(mark.end()), limit or self.end))
         self.pieces.problem(self.source, mark.start(), self.at, f"this {mark[0]} is never closed")
 
     def _pasted_before(self, limit: int) -> bool:
@@ -206,11 +206,14 @@ class MarkdownReader:
     def _on_bracket(self, mark: re.Match[str]) -> None:
         closing = mark[0].replace("(", ")").replace("[", "]")
         start = mark.end()
-        end = self.text.find(closing, start, self.end)
-        display = closing[-1] == "]"
-        if end < 0 or (_SENTENCE if display else _BLANK_LINE).search(self.text, start, end):
-            if re.search(r"\\[A-Za-z]|=", self.text[start : self._paragraph_end(start)]):
-                self._unclosed(mark)
+        either = re.compile(rf"({re.escape(closing)})|(?<!\\){re.escape(mark[0])}|\Z")
+        following = either.search(self.text, start, self.end)
+        assert following is not None
+        end, display = following.start(), closing[-1] == "]"
+        gap = (_SENTENCE if display else _BLANK_LINE).search(self.text, start, end)
+        if gap or not following[1]:
+            if re.search(r"\\[A-Za-z]|=", self.text[start : gap.start() if gap else end]):
+                self._unclosed(mark, end)
         elif not display or re.search(r"[\\=^_<>+\n]", self.text[start:end]):  # else an escaped [bracket]
             self._delimited(mark, start, end, end + len(closing), display)
 
@@ -225,6 +228,8 @@ class MarkdownReader:
             depth += 1 if side[1] == "begin" else -1
             if depth == 0:
                 return self._delimited(mark, mark.start(), side.end(), side.end(), True)
+            if depth > limits.NESTED_ENVIRONMENTS:
+                break
         return self._unclosed(mark)
 
     def _on_quoted(self, mark: re.Match[str]) -> None:

@@ -256,6 +256,7 @@ class _File:
                 self._comment(token)
         whole = keeps_ends or not opening.typed or not token.typed
         start, end = (opening.start, token.end) if whole else (opening.end, token.start)
+        start, end = min(start, end), max(start, end)  # a macro may use its arguments in any order
         try:
             content = () if problem else finished([*tokens, token] if keeps_ends else tokens)
         except ReadError as error:

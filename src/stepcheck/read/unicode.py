@@ -6,6 +6,7 @@ import unicodedata
 from functools import cache
 from itertools import groupby
 
+from stepcheck.read import limits
 from stepcheck.read.document import Token
 from stepcheck.read.tokens import closer, lex, text_positions
 
@@ -103,7 +104,8 @@ def _with_roots(tokens: list[Token]) -> list[Token]:
     for index in reversed(range(len(tokens) - 1)):
         if tokens[index].text != "√":
             continue
-        end = closer(result, index + 1, "(", ")") + 1
+        ahead = result[index + 1 : index + limits.LOOKAHEAD]
+        end = index + 2 + closer(ahead, 0, "(", ")") % len(ahead)  # an unclosed bracket reaches nowhere
         while result[index + 1].text.isdecimal() and end < len(result) and result[end].text.isdecimal():
             end += 1
         if end > index + 2:

@@ -41,7 +41,7 @@ def plain_prose(text: str) -> str:
 
 def plain_math(latex: str) -> str:
     text = " ".join(_plain(Stream(lex(latex)), 0).split())
-    return printable(re.sub(r"(?<=[(\[]) | (?=[)\],;])|(?<=[A-Za-z]{3}) (?=[(\[])", "", text))
+    return printable(re.sub(r"(?<=[(\[]) | (?=[)\],;])|(?<=[A-Za-z]{2}) (?=[(\[])", "", text))
 
 
 def _grouped(text: str) -> str:

@@ -83,6 +83,6 @@ def _record(fields: dict[str, Any]) -> Any:
     if kind is None:
         return fields
     del fields["record"]
-    if kind is results.Step:
+    if kind.__name__ == "Step":
         fields["excerpt"] = {int(number): line for number, line in fields["excerpt"].items()}
     return kind(**{name: tuple(value) if type(value) is list else value for name, value in fields.items()})
