@@ -136,6 +136,11 @@ SUMS = {
     ),
     "log of a product": (log(product(i, f(i), n)), total(i, log(f(i)), n), total(i, f(i), n)),
     "last factor": (product(i, x(i), n + 1), x(n + 1) * product(i, x(i), n), product(i, x(i), n)),
+    "falling power": (
+        product(i, c - i, n - 1, 0),
+        gamma(c + 1) / gamma(c - n + 1),
+        gamma(c + 1) / gamma(c - n),
+    ),
     "factorial": (product(i, i, n), gamma(n + 1), gamma(n)),
     "log-sum-exp": (
         log(total(i, exp(x(i)), n)),
@@ -167,6 +172,12 @@ INTEGRALS = {
         integral(t, t * exp(-(t**2)), 0, 2),
         integral(t, exp(-t), 0, 4) / 2,
         integral(t, exp(-t), 0, 2) / 2,
+    ),
+    "incomplete gamma": (
+        integral(t, t**a * exp(-b * t), 0, s),
+        integral(t, t**a * exp(-t), 0, b * s) / b ** (a + 1),
+        integral(t, t**a * exp(-t), 0, b * s),
+        positive,
     ),
     "logarithm": (integral(t, log(t), 0, 1), -1, 1),
     "cauchy": (everywhere(1 / (1 + t**2)), pi, pi / 2),

@@ -75,6 +75,7 @@ FOLLOWS = {
     "exponential": ((log(a), b + c), a, exp(b) * exp(c), exp(b) + exp(c)),
     "root": ((c**2, a), absolute(c), sqrt(a), c),
     "every index": ((x(i), c), total(i, x(i), n), n * c, c),
+    "means": ((t, r + c), E(t), E(r) + c, E(r), random),
     "function": ((a + b, c), f(a + b), f(c), f(a)),
     "blocks": (
         (K * block([[a], [b]]), block([[s], [t]])),
@@ -154,6 +155,10 @@ AT_MOST = {
     "exponential": (1 + c, exp(c), exp(-c)),
     "jensen": (E(log(t)), log(E(t)), log(E(t)) - 1, random),
     "gibbs": (0, over(a, P(a) * log(P(a) / P(a, name="q"))), over(a, P(a) * log(P(a, name="q") / P(a)))),
+    "separate logarithms": (over(a, P(a) * log(P(a, name="q"))), over(a, P(a) * log(P(a))), -1),
+    "markov": (a * E(a <= t), E(t), E(t) / 2, assume(laws=law(t), positive="t a")),
+    "convex": (-r * log(r) - (1 - r) * log(1 - r), log(2), half, chance),
+    "growing": (a - a**2 / 2, log(1 + a), log(a), positive),
     "bounds": (a * c, a * b, a * t, assume(positive="a", bounds=[c <= t + 1, t + 1 <= b])),
 }
 

@@ -193,7 +193,7 @@ def test_a_stationary_point_need_not_be_the_one_minimum(objective, variable, poi
         ((f(t), 0), d(f(t), t), 0, None),
         ((x(j), 0), total(i, x(i), n), x(j), None),
         ((tr(A), 0), det(A), 0, None),
-        ((t, 3), E(t), 3, random),
+        ((E(t), 3), t, 3, random),
     ],
 )
 def test_an_equation_that_does_not_follow(premise, left, right, known):

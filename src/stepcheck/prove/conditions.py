@@ -110,9 +110,11 @@ class Conditions:
             return
         if kind in _BITS:
             self._learn_written(subject, place)
-            for narrower in _narrowed(kind, subject, place.scope):
-                self._require(*narrower, place)
-            needed = self._require_sign(_BITS[kind], subject, place)
+            narrower = list(_narrowed(kind, subject, place.scope))
+            for requirement in narrower:
+                self._require(*requirement, place)
+            is_plain = narrower or (kind, subject.op, subject.data) == ("nonzero", "fn", "gamma")
+            needed = self._require_sign(_BITS[kind], subject, place) and not is_plain
         else:
             needed = kind == "converges" or self._require_matrix(kind, subject, place)
         if needed:

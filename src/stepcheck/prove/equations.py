@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from stepcheck.prove.form import binding, indicators, inverses, matrices, powers, rules, signs
+from stepcheck.prove.form import binding, indicators, inverses, matrices, moments, powers, rules, signs
 from stepcheck.prove.form.matrices import Matrix
 from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Unsupported, ratio, without
 from stepcheck.prove.form.rules import Rule
@@ -103,6 +103,8 @@ def _consequences(equation: Equation, target: Poly) -> Iterator[Equation]:
     try:
         forms = [forms[0].with_body(body) for body in _unwrapped(forms[0].body, 2)]
         forms += _divided(residual, target)
+        if target.ring.randomness and target.ring.randomness.among(residual.body):
+            forms.append(residual.with_body(moments.expect(residual.body, "")))
     except Unsupported:
         return
     yield from (private(form, equation.variables, equation.technique) for form in forms)

@@ -3,19 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
 from stepcheck.expr import build
 from stepcheck.expr.rewrite import transform, with_args
-from stepcheck.expr.tree import ONE, Expr
-from stepcheck.prove import equations, written
+from stepcheck.expr.tree import BINDERS, ONE, Expr
+from stepcheck.prove import equations, optima, splits, written
 from stepcheck.prove.attempt import Attempt
 from stepcheck.prove.conditions import outside_binders
-from stepcheck.prove.form import binding, indicators, limits, powers, rules, signs
-from stepcheck.prove.form.poly import Atom, Number, Poly, Unsupported, is_natural, without
+from stepcheck.prove.form import (
+    antiderivatives,
+    binding,
+    calculus,
+    indicators,
+    limits,
+    matrices,
+    powers,
+    rules,
+    signs,
+)
+from stepcheck.prove.form.poly import HALF, Atom, Number, Poly, Unsupported, is_natural, without
 
-_DEEPEST, _MOST_SUMS, _MOST_TANGENTS = 3, 3, 4
+_DEEPEST, _MOST_SUMS, _MOST_TANGENTS, _MOST_SCALARS = 3, 3, 4, 3
 _GAP = "the gap to a tangent"  # no symbol can have this name
 
 
@@ -40,7 +51,7 @@ def holds(attempt: Attempt) -> bool:
 
 
 def _forms(attempt: Attempt, gap: Poly) -> Iterator[Poly]:
-    yield indicators.settled(gap)
+    yield from dict.fromkeys((gap, indicators.settled(gap)))
     for equation in attempt.equations:
         for rule in equations.uses(equation, gap):
             if (changed := rules.rewritten(gap, rule)) != gap:
@@ -60,7 +71,19 @@ def _is_nonnegative(poly: Poly, depth: int) -> bool:
                     return True
         except Unsupported:
             continue
-    return False
+    return depth > 0 and _in_both_cases(poly, depth)
+
+
+def _in_both_cases(poly: Poly, depth: int) -> bool:
+    gap = splits.turning_point(poly)
+    if gap is None:
+        return False
+    for value, bits in ((gap, signs.POSITIVE), (-gap, signs.NONNEGATIVE)):
+        with splits.supposing(value, bits):
+            if not _is_nonnegative(splits.decided(poly), depth - 1):
+                return False
+    poly.ring.use("distinguishing cases by sign")
+    return True
 
 
 def _core(poly: Poly) -> Poly:
@@ -144,17 +167,42 @@ def _under_one_sum(poly: Poly) -> Iterator[list[Poly]]:
         ]
 
 
-def _by_sign(poly: Poly) -> Iterator[list[Poly]]:
-    for atom in poly.atoms():
-        if atom.kind == "abs" and all(e == 1 for e in _by_power(poly, atom) if e):
-            yield [binding.mapped(poly, {atom: atom.args[0] * way}.get) for way in (1, -1)]
+def _under_one_mean(poly: Poly) -> Iterator[list[Poly]]:
+    """A mean is not negative if what it averages never is."""
+    randomness, means = poly.ring.randomness, [atom for atom in poly.atoms() if atom.kind == "expect"]
+    if randomness is None or randomness.among(poly) or len({(a.data, len(a.args)) for a in means}) != 1:
+        return
+    if all(sum(e for a, e in mono if a in means) in (0, 1) for mono in poly.terms) and all(
+        e == 1 for mono in poly.terms for a, e in mono if a in means
+    ):
+        yield [binding.mapped(poly, {atom: atom.args[0] for atom in means}.get)]
+
+
+def _by_calculus(poly: Poly) -> Iterator[list[Poly]]:
+    """As a function of one scalar, the value is least at a simple point, or grows from 0 on."""
+    ring = poly.ring
+    heads = {atom.args[0].atom for atom in poly.walk() if atom.kind == "entry"}
+    scalars = [v for v in sorted(poly.free) if v not in heads and v.domain in ("symbol", "interval")]
+    if len(scalars) > _MOST_SCALARS or not any(atom.kind in ("exp", "log", "fn") for atom in poly.atoms()):
+        return
+    for symbol in scalars:
+        x = optima.range_holding(symbol.poly)
+        curve = binding.substitute(poly, {symbol: x.poly})
+        for point in (ring.zero, ring.one, ring.number(HALF), *(v.poly for v in scalars if v is not symbol)):
+            with suppress(Unsupported):
+                least = binding.substitute(curve, {x: point})
+                if optima.lies_in(point, x) and optima.is_least_at(curve, x, matrices.scalar(point)):
+                    yield [least]
+                elif x.args and not point and antiderivatives.is_smooth(curve, x):
+                    yield [least, calculus.derivative(curve, x)]
 
 
 _METHODS = (
     (_under_one_sum, "comparing sums term by term"),
     (_squared, "squaring both sides"),
     (_completed_square, "completing the square"),
-    (_by_sign, "distinguishing cases by sign"),
+    (_under_one_mean, "comparing what is averaged"),
+    (_by_calculus, "the derivative of the difference"),
 )
 
 
@@ -199,11 +247,25 @@ def _with_tangents(attempt: Attempt, difference: Expr) -> Iterator[Expr]:
         ("exp", build.ZERO, (_exp_below,)),
     ):
         calls = [node for node in attempt.nodes if (node.op, node.data) == ("fn", name) and node.is_scalar]
-        points = [origin, *(node.args[0] for node in calls if node in closed)]
+        points = [
+            origin,
+            *(node.args[0] for node in calls if node in closed or _is_positive(attempt, node.args[0])),
+        ]
         for point in points[:_MOST_TANGENTS] if calls else ():
             chosen = [node for node in calls if node.args[0] is not point]
             for tangent in tangents:
                 yield transform(difference, partial(_as_tangent, chosen, tangent, point), "fn")
+
+
+def _is_positive(attempt: Attempt, expr: Expr) -> bool:
+    """Whether it is positive whatever the bound variables in it are."""
+    bound = {node.args[0].data for node in attempt.nodes if node.op in BINDERS} & expr.free
+    stated = [*attempt.claim.parts, *attempt.assumptions.bounds]
+    if any(name in attempt.ring.traits or name in attempt.ring.values for name in bound):
+        return False
+    return all(bound.isdisjoint(part.free) for part in stated) and signs.is_positive(
+        attempt.scope.scalar(expr)
+    )
 
 
 def _as_tangent(

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from stepcheck.expr import build
 from stepcheck.expr.rewrite import substitute
 from stepcheck.expr.tree import Expr
-from stepcheck.prove import grids, identities, roles, setting
+from stepcheck.prove import equality, identities, roles, setting
 from stepcheck.prove.attempt import Attempt
+from stepcheck.prove.equations import Equation
 from stepcheck.prove.form import antiderivatives, binding, calculus, definite, indicators, powers, signs
 from stepcheck.prove.form.matrices import Matrix, fresh
 from stepcheck.prove.form.poly import Atom, Poly
@@ -82,24 +83,33 @@ def minimiser(attempt: Attempt) -> bool:
     attempt.conditions.learn_written_signs(attempt.nodes)
     attempt.conditions.discard(symbol.data)  # these only say where the variable ranges
     attempt.conditions.collect(substitute(claim.left, {symbol.data: point}))
-    variable = _range_of(attempt, symbol, point)
-    if variable is None or not _is_allowed(attempt, symbol, point):
-        return False
     at = scope.lower(point).only
+    variable = range_holding(scope.scalar(symbol)) if symbol.is_scalar else ring.variable("real")
+    if not lies_in(at.body, variable) or not _is_allowed(attempt, symbol, point):
+        return False
     objective = scope.variable(symbol, variable).scalar(claim.left)
     ring.use("the rules of differentiation")
-    return any(_is_least_at(attempt, form, variable, at) for form in _equivalents(objective, variable.free))
+    return any(
+        is_least_at(form, variable, at, attempt.equations) for form in _equivalents(objective, variable.free)
+    )
 
 
-def _range_of(attempt: Attempt, symbol: Expr, point: Expr) -> Atom | None:
-    """A variable over an open interval whose closure holds every allowed value, and the point."""
-    ring = attempt.ring
-    if symbol.is_scalar and signs.is_nonnegative(value := attempt.scope.scalar(symbol)):
-        at, bounded = attempt.scope.scalar(point), signs.is_nonnegative(1 - value)
-        if not signs.is_nonnegative(at) or (bounded and not signs.is_nonnegative(1 - at)):
-            return None
-        return ring.variable("interval", (ring.zero, ring.one if bounded else ring.infinity))
-    return ring.variable("real")
+def range_holding(value: Poly) -> Atom:
+    """A variable over an open interval whose closure holds all that the value can be."""
+    ring = value.ring
+    if not signs.is_nonnegative(value):
+        return ring.variable("real")
+    return ring.variable(
+        "interval", (ring.zero, ring.one if signs.is_nonnegative(1 - value) else ring.infinity)
+    )
+
+
+def lies_in(point: Poly, variable: Atom) -> bool:
+    if not variable.args:
+        return True
+    return signs.is_nonnegative(point) and (
+        variable.args[1].number is None or signs.is_nonnegative(1 - point)
+    )
 
 
 def _is_allowed(attempt: Attempt, symbol: Expr, point: Expr) -> bool:
@@ -123,8 +133,9 @@ def _is_allowed(attempt: Attempt, symbol: Expr, point: Expr) -> bool:
     )
 
 
-def _is_least_at(attempt: Attempt, objective: Poly, variable: Atom, at: Matrix) -> bool:
-    ring = attempt.ring
+def is_least_at(objective: Poly, variable: Atom, at: Matrix, known: Sequence[Equation] = ()) -> bool:
+    """Whether the objective is smooth over the variable's range, and has its only minimum at the point."""
+    ring = objective.ring
     if not antiderivatives.is_smooth(objective, variable):
         return False
     rows, columns = fresh(at.indices), fresh(at.indices)
@@ -132,7 +143,7 @@ def _is_least_at(attempt: Attempt, objective: Poly, variable: Atom, at: Matrix) 
 
     def is_root(poly: Poly) -> bool:
         value = binding.substitute(poly, {variable: at.as_lambda()})
-        return attempt.is_zero(grids.single(Matrix(rows[: len(at.rows)], rows[len(at.rows) :], value)))
+        return equality.is_zero(Matrix(rows[: len(at.rows)], rows[len(at.rows) :], value), known)
 
     hessian = Matrix(rows, columns, calculus.derivative(gradient, variable, columns))
     if _is_definite(hessian):

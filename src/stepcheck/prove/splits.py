@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from stepcheck.prove.form import binding, indicators, powers, signs, sums, symbols
 from stepcheck.prove.form.poly import Atom, Poly, ratio, without
@@ -44,43 +45,63 @@ def _interpolated(term: Poly) -> Poly:
     return term
 
 
+def turning_point(poly: Poly) -> Poly | None:
+    """The argument of an absolute value or a step that has one sign throughout the polynomial."""
+    atoms = sorted(poly.walk())
+    bound = {variable for atom in atoms for variable in atom.bound}
+    has_means = any(atom.kind in ("expect", "opaque") for atom in atoms)
+    for atom in atoms:
+        if (
+            atom.kind in ("abs", "above")
+            and atom.free.isdisjoint(bound)
+            and not (has_means and _is_random(atom))
+        ):
+            return atom.args[0]
+    return None
+
+
 def by_sign(poly: Poly) -> Iterator[Poly]:
     """Take the argument of an absolute value or a step to be positive, negative and zero in turn."""
-    ring = poly.ring
-    bound = {variable for atom in poly.walk() for variable in atom.bound}
-    for atom in sorted(poly.walk()):
-        if atom.kind in ("abs", "above") and atom.free.isdisjoint(bound) and not _is_random(atom):
-            gap = atom.args[0]
-            cases = [assuming(poly, gap * way, signs.POSITIVE) for way in (1, -1)]
-            if not signs.is_nonzero(gap):
-                vanishing = {a: ring.number(a.kind == "delta") for a in poly.walk() if _tests(a, gap)}
-                cases.append(indicators.settled(binding.substitute(poly, vanishing) * indicators.delta(gap)))
-            ring.use("distinguishing cases by sign")
-            yield _all_of(cases)
-            return
+    ring, gap, cases = poly.ring, turning_point(poly), []
+    if gap is None:
+        return
+    for way in (1, -1):
+        with supposing(gap * way, signs.POSITIVE):
+            cases.append(decided(poly))
+    if not signs.is_nonzero(gap):
+        vanishing = {a: ring.number(int(a.kind == "delta")) for a in poly.walk() if _tests(a, gap)}
+        cases.append(indicators.settled(binding.substitute(poly, vanishing) * indicators.delta(gap)))
+    ring.use("distinguishing cases by sign")
+    yield _all_of(cases)
 
 
 def _tests(atom: Atom, gap: Poly) -> bool:
     return atom.kind in ("abs", "above", "delta") and indicators.delta(atom.args[0]) == indicators.delta(gap)
 
 
-def assuming(poly: Poly, value: Poly, bits: int) -> Poly:
-    """The polynomial, simplified as far as the sign of the value allows."""
-    ring = poly.ring
+@contextmanager
+def supposing(value: Poly, bits: int) -> Iterator[None]:
+    """Know the sign of a value for a while."""
+    ring = value.ring
     facts, same_signs = list(ring.facts), dict(ring.same_signs)
+    try:
+        signs.learn(value, bits)
+        yield
+    finally:
+        ring.facts, ring.same_signs = facts, same_signs
+        ring.memo.clear()
 
-    def decided(atom: Atom) -> Poly | None:
+
+def decided(poly: Poly) -> Poly:
+    """Replace the absolute values, steps and deltas that the facts now decide."""
+
+    def change(atom: Atom) -> Poly | None:
         if atom.kind == "abs" and (way := signs.direction(signs.sign(atom.args[0]))):
             return atom.args[0] * way
         build = {"above": indicators.above, "delta": indicators.delta}.get(atom.kind)
         return None if build is None or (new := build(atom.args[0])) == atom.poly else new
 
-    try:
-        signs.learn(value, bits)
-        return binding.replaced(poly, frozenset(), decided)
-    finally:
-        ring.facts, ring.same_signs = facts, same_signs
-        ring.memo.clear()
+    return binding.replaced(poly, frozenset(), change)
 
 
 def by_induction(poly: Poly) -> Iterator[Poly]:

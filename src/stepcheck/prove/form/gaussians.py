@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stepcheck.prove.form import binding, calculus, definite, inverses, matrices, powers, sums
+from stepcheck.prove.form import binding, calculus, definite, inverses, matrices, powers, signs, sums
 from stepcheck.prove.form.poly import HALF, Atom, Mono, Poly, is_natural, ratio
 
 if TYPE_CHECKING:
@@ -74,8 +74,14 @@ def integral(variable: Atom, mono: Mono) -> Poly | None:
         return None
     gradient = _gradient(parts[1], variable)
     precision = _hessian(gradient, variable).scaled(-ring.one)
-    if variable in precision.body.free or not definite.is_positive_definite(precision):
+    if variable in precision.body.free:
         return None
+    if not definite.is_positive_definite(precision):
+        if definite.of_matrix(precision.scaled(-ring.one)) != signs.ANY or not inverses.is_invertible(
+            precision
+        ):
+            return None
+        ring.may_diverge = True  # it converges only if the precision is positive definite
     ring.use("the Gaussian integral")
     origin = {variable: gradient.with_body(ring.zero).as_lambda()}
     slope, covariance = (

@@ -175,9 +175,12 @@ def _by_antiderivative(x: Atom, body: Poly) -> Poly | None:
 
 
 def _inner_line(x: Atom, mono: Mono) -> tuple[Poly, Poly] | None:
-    """The slope and offset of the one linear function of x that unknown functions are applied to."""
+    """Slope and offset of the linear function of x inside unknown functions, or else in the exponent."""
     term = x.ring.term(mono)
     inner = {arg for atom in term.walk() if atom.kind == "call" for arg in atom.args[:-1] if x in arg.free}
+    shape = limits.profile(mono, x.poly)
+    if not inner and not shape.others and signs.is_positive(x.poly):
+        inner = {powers.absolute(shape.exponent)}
     line = inner.pop().linear(x) if len(inner) == 1 else None
     if line is None or line == (x.ring.one, x.ring.zero) or not line[0].free | line[1].free <= term.free:
         return None
@@ -206,7 +209,7 @@ def primitive(function: Poly, point: Poly) -> Poly:
     """Only differences of these have a meaning, so any linear choice of antiderivatives will do."""
     ring = point.ring
     (x,), body = binding.unbind(function)
-    end = -point if limits.infinite(point) > 0 else point
+    end = -point if limits.infinite(point) > 0 and not calculus.has_kink(body, x) else point
     result = ring.sum(
         ring.atom("primitive", None, (binding.bind((x,), ring.term(mono)), end)).poly * factor
         if mono

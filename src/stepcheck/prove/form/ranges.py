@@ -181,9 +181,12 @@ def _product_of_power(index: Atom, atom: Atom, exponent: Number) -> Poly:
     ring, (first, last) = index.ring, index.args
     value = powers.value_of(atom)
     line = value.linear(index)
-    if line and line[0].number in (1, -1) and signs.is_positive(value):
-        low, high = (binding.substitute(value, {index: end}) for end in index.args[:: int(line[0].constant)])
-        return powers.power(powers.divide(functions.factorial(high), functions.gamma(low)), exponent)
+    if line and line[0].number in (1, -1) and (line[1].free or signs.is_positive(value)):
+        way = 1 if signs.is_positive(value) else labels.orientation(line[1])
+        ends = index.args[:: way * int(line[0].constant)]
+        low, high = (binding.substitute(value * way, {index: end}) for end in ends)
+        run = powers.divide(functions.factorial(high), functions.gamma(low))
+        return powers.power(run * powers.raised(ring.number(way), last - first + 1), exponent)
     if signs.is_positive(value):
         return powers.exp(between(index, powers.log(value)) * exponent)
     if atom.kind == "raised" and index not in atom.args[0].free:

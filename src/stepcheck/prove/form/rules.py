@@ -180,7 +180,7 @@ def _divisions(denominator: Atom, bound: Sequence[Atom]) -> Iterator[Rule | None
 
 
 def rewritten(poly: Poly, rule: Rule) -> Poly:
-    """Use the rule once in each term, at every depth except inside means."""
+    """Use the rule once in each term, at every depth. Between random values an equation holds surely."""
     ring = poly.ring
     needed = ring.term(rule.factors).free.difference(rule.inner, rule.outer)
     done: dict[Atom, Poly | None] = {}
@@ -188,10 +188,12 @@ def rewritten(poly: Poly, rule: Rule) -> Poly:
     def inside(atom: Atom) -> Poly | None:
         if atom not in done:
             done[atom] = None
-            if needed <= atom.free and atom.kind not in ("var", "expect", "opaque", "sum", "slope"):
+            if needed <= atom.free and atom.kind not in ("var", "opaque", "sum", "slope"):
                 if atom.bound:
                     variables, body = binding.opened(atom)
                     new = binding.closed(atom, variables, visit(body))
+                elif atom.kind == "expect":
+                    new = binding.rebuilt(atom, [visit(atom.args[0]), *atom.args[1:]])
                 else:
                     new = binding.rebuilt(atom, [visit(arg) for arg in atom.args])
                 done[atom] = None if new == powers.value_of(atom) else new
