@@ -68,7 +68,15 @@ def _function(scope: Scope, expr: Expr) -> Value:
     f = scope.world.arithmetic
     if expr.data in _BINARY:
         return getattr(f, _BINARY[expr.data])(*map(scope.value, expr.args))
-    return f.apply(expr.data, scope.value(expr.args[0]))
+    x = scope.value(expr.args[0])
+    if expr.data == "gamma" and scope.parent:  # in a sum, a term divided by (-1)! vanishes
+        near = f.plain(x)
+        pole = (near <= 0) & (near % 1 == 0)
+        if pole is True:
+            return f.lift(math.inf)
+        if pole is not False and pole.any():
+            return dual.where(pole, f.lift(math.inf), f.apply("gamma", x))
+    return f.apply(expr.data, x)
 
 
 def _norm(scope: Scope, expr: Expr) -> Value:

@@ -25,6 +25,7 @@ DEFINITE: tuple[Property, ...] = ("positive_definite", "positive_semidefinite")
 SYMMETRIC: tuple[Property, ...] = ("symmetric", *DEFINITE)
 POSITIVE: tuple[Property, ...] = ("positive", "nonnegative", "unit_interval")
 _DIAGONAL_ONLY: tuple[Property, ...] = ("diagonal", "lower_triangular", "upper_triangular")
+LONGEST_RAGGED = 4  # the largest value of a size such as n_i
 _FRACTIONS = (Fraction(1, 2), Fraction(1, 4), Fraction(3, 4), Fraction(1, 3), Fraction(2, 3))
 
 
@@ -46,6 +47,8 @@ def bounded(world: World, name: str, indices: Indices, key: Hashable, shape: tup
     fitted = name in setting.whole or name in setting.limits
     if shape is None and fitted and name not in setting.assumptions.values:
         return _fitted(world, name, indices, key)
+    if shape and shape[1] == 1 and name in setting.limits and name not in setting.assumptions.values:
+        return np.array([[_fitted(world, name, (k + 1.0,), (key, k))] for k in range(shape[0])])
     return fresh(world, name, key, shape)
 
 
@@ -181,9 +184,8 @@ def _fitted(world: World, name: str, indices: Indices, key: Hashable) -> Value:
     if role == "index":
         value = float(_index(world, name, indices, u))
     elif role:
-        value = float(
-            world.sizes.get(name) or min(plan.smallest, 3) + int(u * (1 if plan.order == "equal" else 3))
-        )
+        ragged = min(plan.smallest, LONGEST_RAGGED - 2) + int(u * 3) * (plan.order != "equal")
+        value = float(world.sizes.get(name) or ragged)
     else:
         value = f.plain(fresh(world, name, key, None))
     whole = bool(role) or setting.assumptions.has(name, "integer")

@@ -59,6 +59,7 @@ def outcome(scope: Scope, symbol: Expr, indices: Indices) -> Value:
 def _mean(scope: Scope, space: Space, expr: Expr) -> Value:
     body, *given = expr.args
     f, inner = scope.world.arithmetic, scope.within(space)
+    scope.world.budget.spend(20)
     values = inner.value(body)
     if not given:
         result = space.mean(values, expr.data)

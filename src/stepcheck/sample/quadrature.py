@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 ACCURACY = 1e-6  # the largest error estimate, relative to the sum of the terms' sizes
 _GRIDS = {1: (257, 1025, 4097), 2: (129, 321), 3: (65,)}  # by the number of nested integrals
+_FIRST_BATCH = 64  # terms of a series; cheap enough to go on even if they are still growing
 _DIVERGES = "an integral or a series does not converge"
 
 
@@ -170,7 +171,7 @@ def series(
     if scope.world.arithmetic.exact:
         raise Exhausted("a series cannot be bounded rigorously")
     together = not is_whole(index.data, body) or _only_counts(index.data, body)
-    for count in (64, 1024) if together else (32, 128, 512):
+    for count in (_FIRST_BATCH, 1024) if together else (32, 128, 512):
         indices = first + step * np.arange(float(count))
         if together:
             terms = term(scope.bind(index.data, along(indices, scope.depth), count))
@@ -214,7 +215,7 @@ def _series_total(scope: Scope, count: int, values: Array) -> Array:
     error = usable * sizes[-4:].max(0)
     if not (error <= 1e-10 * mass).all():
         late, earlier = sizes[-usable // 4 :].max(0), sizes[usable // 4 : usable // 2].max(0)
-        if count > 64 and not (late <= 0.8 * earlier).all():
+        if count != _FIRST_BATCH and not (late <= 0.8 * earlier).all():
             raise Invalid(_DIVERGES)
         guess, doubt = _extrapolated(terms[:usable].cumsum(0))
         value, error = np.where(doubt < error, guess, value), np.fmin(doubt, error)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from stepcheck.expr.build import add, neg
+from stepcheck.expr.build import ZERO, add, neg
 from stepcheck.expr.tree import BINDERS, SCALAR, Expr
 
 
@@ -21,12 +21,14 @@ class Role(NamedTuple):
         "chosen",  # `detail` is (n, k) for a binomial coefficient, so k is at most n
         "extent",  # `detail` is the last value of some index
         "rows",  # picks a row of a matrix that has `detail` of them
+        "shifted",  # some index may be 0, or one past the end
         "start",  # `detail` is the first value of some index, a number above 1
         "element",  # ranges over the set `detail`: (domain, shape)
         "labels",  # the elements of the set `detail` serve as indices
         "outcome",  # the value of the random variable named by `detail`
         "support",  # of the random variable named by `detail[0]`: the other items are those of `Support`
         "condition",  # an expectation is conditional on it
+        "options",  # `detail` holds all the values for which some case applies
         "rooted",  # a matrix that has a root, and so is positive definite
         "decaying",  # an unknown function that is summed or integrated to infinity
     ]
@@ -161,6 +163,8 @@ def _shaped(expr: Expr) -> Iterator[Role]:
 
 def _symbol(expr: Expr) -> Iterator[Role]:
     yield from _as("index", expr.args)
+    if any(index.op == "add" or index is ZERO for index in expr.args):
+        yield Role("shifted", "")
     yield from _shaped(expr)
 
 
@@ -169,6 +173,8 @@ def _range(expr: Expr) -> Iterator[Role]:
     yield from _as("index", [first])
     yield from _as("size", [last])
     yield from _above(last, first)
+    if first is ZERO or first.op == "add":
+        yield Role("shifted", "")
     if first.op == "num" and first.data > 1:
         yield Role("start", "", int(first.data))
     for role in roles(expr.args[1]):  # a matrix whose rows are summed has at least that many
@@ -214,6 +220,14 @@ def _comparison(expr: Expr) -> Iterator[Role]:
     # Two real numbers drawn at random are never equal.
     if expr.data == "=" and all(side.op in ("sym", "num") for side in expr.args):
         yield from _as("index", expr.args)
+
+
+def _cases(expr: Expr) -> Iterator[Role]:
+    tests = expr.args[::2]
+    if all(test.op == "compare" and test.data == "=" and test.args[1].op == "num" for test in tests):
+        subjects = {test.args[0].args[0] if test.args[0].op == "row" else test.args[0] for test in tests}
+        if len(subjects) == 1 and (subject := subjects.pop()).op == "sym":
+            yield Role("options", subject.data, tuple(test.args[1].data for test in tests))
 
 
 def _event(expr: Expr) -> Iterator[Role]:
@@ -264,6 +278,7 @@ _OWN: dict[str, Callable[[Expr], Iterable[Role]]] = {
     "pow": _power,
     "fn": _function,
     "compare": _comparison,
+    "cases": _cases,
     "event": _event,
     "expect": lambda expr: (Role("condition", name) for given in expr.args[1:] for name in given.free),
 }

@@ -110,19 +110,19 @@ class _Run:
         self.stock, self.claim = stock, claim
         self.obstacle = ""  # why the first invalid sample was so
         self.confirm = True  # one confirmed failure is enough
-        stock.budget.left = work
+        stock.budget.grant(work)
 
     def on(self, recipes: Iterable[Plan], thorough: bool, skip: int = 0) -> Iterator[_Trial]:
         """The outcome on each valid sample."""
         claim, setting = self.claim, self.stock.setting(self.claim)
-        patience = 10.0 if thorough else 3.0  # with equations that are never solved, which is slow to find
+        patience = 10.0 if thorough else 3.0  # with failures that are slow to find
         for plan in recipes:
             try:
                 sample = self.stock.sample(claim, setting, plan, skip)
                 trial = self._decided(sample, TESTS[claim.kind](claim, sample, thorough), thorough)
             except FAILURES as error:
                 self.obstacle = self.obstacle or reason(error)
-                patience -= reason(error) == UNSOLVED
+                patience -= reason(error) == UNSOLVED or (not thorough and self._spent() > _ENOUGH_WORK / 2)
                 if not patience:
                     return
                 continue
@@ -143,11 +143,11 @@ class _Run:
     def gather(self, trials: list[_Trial]) -> None:
         inequality = self.claim.kind in _INEQUALITIES
         wanted = _TRIALS * (5 if inequality else 2 if any(map(has_branches, self.claim.parts)) else 1)
-        enough = _ENOUGH_WORK * (4 if inequality else 1)
+        enough = _ENOUGH_WORK * (2 if inequality else 1)
         for trial in self.trials(plans.SEARCHING if inequality else plans.CHECKING, thorough=True):
             trials.append(trial)
             self.confirm &= trial.outcome.holds or trial.sample.negative
-            spent = _CHECKING_WORK - self.stock.budget.left
+            spent = self._spent()
             varied = len(trials) > 2 and (spent > 5 * enough or any(t.sample.plan.signed for t in trials))
             settled = not self.confirm and any(t.outcome.holds for t in trials)
             if settled or len(trials) >= wanted or (varied and spent > enough):
@@ -156,7 +156,9 @@ class _Run:
             positive, signed = (
                 [t.sample for t in trials if t.sample.plan.signed == s] for s in (False, True)
             )
-            for sample in positive[:2] + signed[:1]:
+            for sample in positive[:1] + signed[:1] + positive[1:2]:
+                if self._spent() > 4 * enough:
+                    break
                 with suppress(*FAILURES):
                     trials.append(self._decided(sample, worst_case(self.claim, sample), thorough=True))
         if self.claim.premise and not any(trial.outcome.holds for trial in trials):
@@ -173,6 +175,9 @@ class _Run:
     def shown(self, trial: _Trial) -> Counterexample:
         assert isinstance(trial.test, Test) and trial.outcome.arithmetic
         return counterexample(self.claim, trial.sample, trial.test, trial.outcome.arithmetic)
+
+    def _spent(self) -> float:
+        return self.stock.budget.granted - self.stock.budget.left
 
     def _decided(self, sample: Sample, test: Test | bool, thorough: bool) -> _Trial:
         if isinstance(test, bool):

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from stepcheck.expr.build import sym
 from stepcheck.expr.claims import Assumptions
 from stepcheck.expr.tree import Expr
 from stepcheck.sample.roles import WHOLE, Role, Support, integer_parts, mentioned, roles
@@ -70,21 +72,25 @@ def _sides(part: Expr) -> tuple[Expr, ...]:
     return part.args if part.op == "compare" else (part,)
 
 
+def _as_member(expr: Expr) -> Expr:
+    """A bound on an entry of a vector is treated like one on a member of a family."""
+    if expr.op == "row" and expr.is_scalar and expr.args[0].op == "sym" and not expr.args[0].args:
+        return sym(expr.args[0].data, indices=expr.args[1:])
+    return expr
+
+
 class Setting:
     def __init__(self, assumptions: Assumptions, facts: Facts) -> None:
         self.roles = facts.roles
-        for name in self.named("rooted"):
-            if not assumptions.has(name, "positive_semidefinite"):
-                assumptions = assumptions.granting(name, "positive_definite")
-        self.assumptions = assumptions
+        self.assumptions = assumptions = self._implied(assumptions)
         self.bounds = facts.bounds
         self.random = facts.random
         self.whole: dict[str, str] = {
             role.name: kind for kind in reversed(WHOLE) for role in facts.roles if role.kind == kind
         }
         # These depend on symbols that are not free in them: those in a law, or the index in a size n_i.
-        ragged = any("#" in name and kind == "size" for name, kind in self.whole.items())
-        self.opaque = frozenset(("expect", "identity", "filled") if ragged else ("expect",))
+        self.ragged = any("#" in name and kind == "size" for name, kind in self.whole.items())
+        self.opaque = frozenset(("expect", "identity", "filled") if self.ragged else ("expect",))
         self.limits: dict[str, list[Limit]] = {}
         self.definitions: dict[str, tuple[Expr, Expr]] = {}
         self._needs: dict[str, frozenset[str]] = {}
@@ -97,6 +103,14 @@ class Setting:
         for bound in facts.bounds:
             if bound.data in ("<", "<="):
                 self._limit(bound)
+
+    def _implied(self, assumptions: Assumptions) -> Assumptions:
+        """What a symbol must be like for the claim to be defined at all."""
+        for name in self.named("rooted"):
+            if not assumptions.has(name, "positive_semidefinite"):
+                assumptions = assumptions.granting(name, "positive_definite")
+        options = {name: self.details("options", name)[0] for name in self.named("options")}
+        return replace(assumptions, values={**options, **assumptions.values}) if options else assumptions
 
     def named(self, kind: str) -> list[str]:
         return sorted({role.name for role in self.roles if role.kind == kind})
@@ -205,7 +219,8 @@ class Setting:
 
     def _limit(self, bound: Expr) -> None:
         low, high = bound.args
-        options = [Limit(low, high, True, bound.data == "<"), Limit(high, low, False, bound.data == "<")]
+        strict = bound.data == "<"
+        options = [Limit(_as_member(low), high, True, strict), Limit(_as_member(high), low, False, strict)]
         options = [limit for limit in options if self._can_follow(limit.symbol, limit.value)]
         if options:
             limit = min(options, key=self._reluctance)

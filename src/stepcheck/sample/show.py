@@ -57,10 +57,10 @@ def _values(claim: Claim, world: World) -> dict[str, str]:
         name, indices, _ = key
         if not is_parameter(key):
             values[_member(name, indices)] = _text(read[key])
-        elif name in world.setting.random:
+        elif indices[1] == "atom":
             law = world.setting.assumptions.laws[name]
             if law.mean is None and law.covariance is None and name not in world.setting.conditions:
-                atoms.setdefault(_member(name, indices[1]), []).append(_text(read[key]))
+                atoms.setdefault(_member(name, indices[2]), []).append(_text(read[key]))
     for name, texts in atoms.items():
         values.setdefault(name, f"one of {', '.join(texts)}, each as likely")
     for part in (part for side in claim.parts if "over" in side.ops for part in side.walk()):

@@ -124,6 +124,7 @@ def solve(world: World, premise: Equation | None, start: dict[Key, object]) -> S
 def _linearised(unknowns: Unknowns, offsets: Array, premise: Equation | None) -> tuple[Array, Array, float]:
     left, right = sides(unknowns.world(offsets, 1), premise)
     residual, jacobian = unknowns.slopes(left - right)
+    unknowns.base.budget.spend(jacobian.size / 10)
     if not np.isfinite(jacobian).all():
         raise Invalid(UNSOLVED)
     return residual[0], jacobian[0], float(np.abs(unknowns.base.arithmetic.plain(left)).max())

@@ -6,7 +6,7 @@ It is a product of independent sources, each laid along a batch axis of its own.
 from __future__ import annotations
 
 import math
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -86,14 +86,22 @@ class Space:
             return self._normal(law, indices, shape, mean, covariance)
         if discrete and mean is not None and not shape:
             return self._discrete(law, indices, mean, covariance)
-        x = self._table(law, symbol, indices, shape)
-        if mean is None and covariance is None:
-            return x
-        x = self._standardised(name, x, mean, covariance)
-        near, (low, high) = self.world.arithmetic.plain(x), interval(self.world, name, indices, False)
-        if not np.all(admits(self.world, name, near) & ((low <= near) & (near <= high) | bool(shape))):
+        layout = self._layout(name, indices)
+        key = ("random", name, indices, symbol.shape, layout)
+        before = self.world.notes.get(key)
+        if before is None or before[0] is not mean or before[1] is not covariance:
+            x = self._table(law, symbol, indices, shape, layout)
+            if mean is not None or covariance is not None:
+                x = self._standardised(name, x, mean, covariance)
+                self._check_range(name, indices, x, shape is None)
+            self.world.notes[key] = (mean, covariance, x)
+        return self.world.notes[key][2]
+
+    def _check_range(self, name: str, indices: Indices, x: Value, is_scalar: bool) -> None:
+        near = self.world.arithmetic.plain(x)
+        low, high = interval(self.world, name, indices, False) if is_scalar else (-math.inf, math.inf)
+        if not np.all(admits(self.world, name, near) & (low <= near) & (near <= high)):
             raise Invalid(f"${name}$ cannot have both its stated moments and its stated range")
-        return x
 
     def _source(self, key: object, count: int, weights: Value, tilt: Array | None = None) -> int:
         if key not in self.sources:
@@ -106,31 +114,42 @@ class Space:
             self.sources[key] = Source(axis, linear(lambda a: _onto(a, axis), weights), along(tilt, axis))
         return self.sources[key].axis
 
-    def _table(self, law: Law, symbol: Expr, indices: Indices, shape: tuple[int, int] | None) -> Value:
-        """A generic value for each atom of the sources that the symbol depends on."""
-        world, name, f = self.world, symbol.data, self.world.arithmetic
-        setting = world.setting
-        longest = max(world.root.dimensions(setting.assumptions.laws[n].symbol)[0] for n in setting.random)
-        simple = world.plan.style in ("whole", "fractions") and not setting.conditions
-        lengths = [1] * (_LAST_AXIS + 1)
+    @cached_property
+    def _longest(self) -> int:
+        """Each source needs more atoms than any random vector has entries."""
+        laws = self.world.setting.assumptions.laws
+        return max(self.world.root.dimensions(laws[name].symbol)[0] for name in self.world.setting.random)
+
+    def _layout(self, name: str, indices: Indices) -> tuple[int, ...]:
+        """The lengths of the batch axes of a symbol's values."""
+        setting, plan, f = self.world.setting, self.world.plan, self.world.arithmetic
+        lengths = {}
         for key in setting.sources(name, indices):
-            count = max(longest + 2, 3 if key[1] else 6) * (2 if setting.conditions else 1)
-            count = min(count, longest + world.plan.smallest + 1) if simple else count
-            lengths[self._source(key, count, f.lift(np.ones((1, count))) * f.reciprocal(f.lift(count)))] = (
-                count
-            )
-        layout = tuple(lengths[::-1][next(k for k, n in enumerate(lengths[::-1]) if n > 1) :])
+            count = max(self._longest + 2, 3 if key[1] else 6)
+            if setting.conditions:
+                count *= 2
+            elif plan.style in ("whole", "fractions"):  # for a counterexample that can be checked by hand
+                count = min(count, self._longest + plan.smallest + 1)
+            weights = f.lift(np.ones((1, count))) * f.reciprocal(f.lift(count))
+            lengths[self._source(key, count, weights)] = count
+        return tuple(lengths.get(axis, 1) for axis in range(max(lengths), -1, -1))
+
+    def _table(
+        self, law: Law, symbol: Expr, indices: Indices, shape: tuple[int, int] | None, layout: tuple[int, ...]
+    ) -> Value:
+        """A generic value for each atom of the sources that the symbol depends on."""
+        world, name, setting = self.world, symbol.data, self.world.setting
         atoms = np.arange(math.prod(layout))
         if name in setting.conditions or (law.identical_members and not law.independent_members):
             shuffled = () if law.identical_members and law.independent_members else indices
             atoms = uniforms(atoms.shape, world.plan.number, name, shuffled).argsort(kind="stable")
         if name in setting.conditions:  # few values, so that knowing one leaves something to average
-            atoms = atoms % (longest + 1 + (len(atoms) > 8))
+            atoms = atoms % (self._longest + 1 + (len(atoms) > 8))
         member = () if law.identical_members else indices
-        world.budget.spend(3 * len(atoms))
+        world.budget.spend(20 + 8 * len(atoms))
         values = [
             world.parameter(
-                name, (member, k), bounded(world, name, indices, (member, k), shape), symbol.shape
+                name, ("atom", member, k), bounded(world, name, indices, (member, k), shape), symbol.shape
             )
             for k in atoms.tolist()
         ]

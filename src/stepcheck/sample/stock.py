@@ -10,7 +10,7 @@ from stepcheck.sample.plans import Plan
 from stepcheck.sample.roles import mentioned, roles
 from stepcheck.sample.setting import Facts, Setting, free_indices, relevant
 from stepcheck.sample.trial import Sample
-from stepcheck.sample.work import FAILURES, Budget, Exhausted, Invalid, reason
+from stepcheck.sample.work import FAILURES, TOO_MUCH_WORK, Budget, Exhausted, Invalid, reason
 
 
 class Stock:
@@ -18,6 +18,7 @@ class Stock:
         self.budget = Budget()
         self._stated = assumptions
         self._settings: dict[object, Setting] = {}
+        self._too_little: dict[object, float] = {}
         self._samples: dict[object, Sample | str] = {}
 
     @cached_property
@@ -57,10 +58,17 @@ class Stock:
         key = (setting, plan, claim.premise, wanted, skip)
         sample = self._samples.get(key)
         if sample is None:
+            # Equations that used up a budget are not solved again within one as small.
+            if self.budget.granted <= self._too_little.get((setting, claim.premise), 0):
+                raise Exhausted(TOO_MUCH_WORK)
             try:
                 sample = Sample(setting, plan, self.budget, claim.premise, wanted, skip)
             except FAILURES as error:
                 sample = reason(error)
+            except Exhausted:
+                if claim.premise or setting.equations:
+                    self._too_little[setting, claim.premise] = self.budget.granted
+                raise
             self._samples[key] = sample
         if isinstance(sample, str):
             raise Invalid(sample)

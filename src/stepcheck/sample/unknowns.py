@@ -9,7 +9,7 @@ import numpy as np
 
 from stepcheck.expr.tree import SCALAR, Expr
 from stepcheck.sample import dual
-from stepcheck.sample.draw import SYMMETRIC, admits, pattern
+from stepcheck.sample.draw import LONGEST_RAGGED, SYMMETRIC, admits, pattern
 from stepcheck.sample.dual import Array, Dual, Value, along, as_array
 from stepcheck.sample.setting import free_indices
 from stepcheck.sample.work import Exhausted, Invalid
@@ -110,7 +110,9 @@ def instances(world: World, parts: Sequence[Expr]) -> Iterator[list[Value]]:
     if not names:
         yield [world.root.value(part) for part in parts]
         return
-    labels = range(max([3, *world.origin.sizes.values()]) + 2)
+    setting, origin = world.setting, world.origin
+    last = max([LONGEST_RAGGED if setting.ragged else 3, *origin.sizes.values(), *origin.extents])
+    labels = range(last + 2) if setting.named("shifted") else range(1, last + 1)
     found = False
     for indices in product(labels, repeat=len(names)):
         scope: Scope = world.root

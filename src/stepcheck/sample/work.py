@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+TOO_MUCH_WORK = "evaluating it takes too much work"
 UNDEFINED = "a value is undefined or too large"
 LARGEST_SIZE = 200  # of one side of a drawn matrix
 LARGEST_BATCH = 400_000  # points of a quadrature grid or atoms of a probability space, all axes together
@@ -18,15 +19,18 @@ class Exhausted(Exception):
 class Budget:
     """One unit is about one operation on scalars."""
 
-    __slots__ = ("left",)
+    __slots__ = ("granted", "left")
 
     def __init__(self, units: float = 0) -> None:
-        self.left = units
+        self.grant(units)
+
+    def grant(self, units: float) -> None:
+        self.granted = self.left = units
 
     def spend(self, units: float) -> None:
         self.left -= units
         if self.left < 0:
-            raise Exhausted("evaluating it takes too much work")
+            raise Exhausted(TOO_MUCH_WORK)
 
 
 # Python's floats and NumPy's matrices have their own ways of saying that a value is undefined.

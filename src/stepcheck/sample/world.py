@@ -88,12 +88,16 @@ class World:
         tiny = 1 if self.plan.smallest == 1 or self.plan.number % 3 == 2 else 2
         return sizes | dict.fromkeys(self.setting.named("tiny"), tiny)
 
-    def extent(self) -> int:
-        """An index up to this is within every range."""
+    @cached_property
+    def extents(self) -> list[int]:
+        """The last values of the indices of sums and matrices."""
         indices = set(self.setting.named("index")) - set(self.sizes)
         lasts = [last for last in self.setting.details("extent") if indices.isdisjoint(last.free)]
-        plain = self.origin.arithmetic.plain
-        return max(1, int(min((plain(self.origin.root.value(last)) for last in lasts), default=3)))
+        return [max(1, int(self.origin.arithmetic.plain(self.origin.root.value(last)))) for last in lasts]
+
+    def extent(self) -> int:
+        """An index up to this is within every range."""
+        return min(self.origin.extents, default=3)
 
     def symbol(self, scope: Scope, symbol: Expr, indices: Indices) -> Value:
         key = (symbol.data, indices, symbol.shape)
