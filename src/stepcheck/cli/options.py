@@ -49,7 +49,9 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help="processes (default: one a core)")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
-    parser.add_argument("--force-exclude", action="store_true", help="apply 'exclude' to named files too")
+    parser.add_argument(
+        "--force-exclude", action="store_true", help="pass over excluded and empty files even if named"
+    )
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tomllib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -24,7 +25,7 @@ class Settings:
         """A pattern matches the path from the settings' folder, a folder on that path, or any name in it."""
         if not self.exclude:
             return False
-        relative = path.resolve().relative_to(self.file.parent.resolve())
+        relative = Path(os.path.relpath(os.path.realpath(path), os.path.realpath(self.file.parent)))
         names = [*relative.parts, *(part.as_posix() for part in (relative, *relative.parents[:-1]))]
         patterns = [pattern.removeprefix("./").rstrip("/") for pattern in self.exclude]
         return any(fnmatchcase(name, pattern) for pattern in patterns for name in names)

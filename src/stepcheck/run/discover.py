@@ -23,7 +23,7 @@ class Task(NamedTuple):
 
 
 def discover(paths: Sequence[Path], force_exclude: bool = False) -> list[Task]:
-    """Each file once, in the order named. Settings exclude files in folders, and named ones if forced."""
+    """Each file once, in the order named. Empty and excluded files are left out unless they are named."""
 
     @cache
     def surroundings(folder: Path, named: Path | None) -> tuple[Path, Settings]:
@@ -42,7 +42,8 @@ def discover(paths: Sequence[Path], force_exclude: bool = False) -> list[Task]:
         for file, error in found:
             real = os.path.realpath(file)
             root, settings = surroundings(Path(real).parent, named)
-            if not ((named or force_exclude) and settings.excludes(file)):
+            is_empty = os.path.isfile(real) and os.path.getsize(real) == 0
+            if not ((named or force_exclude) and (is_empty or settings.excludes(file))):
                 tasks.setdefault(real, Task(file, root, error))
     return list(tasks.values())
 
@@ -59,5 +60,5 @@ def _search(folder: Path) -> Iterator[tuple[Path, str]]:
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _search(path)
-        elif path.suffix.lower() in NOTE_SUFFIXES and not (entry.is_file() and entry.stat().st_size == 0):
+        elif path.suffix.lower() in NOTE_SUFFIXES:
             yield path, ""
