@@ -83,7 +83,7 @@ def _sites(node: Node, parent: Node, rebuild: Callable[[Node], Node], role: str,
         inner = role
         if node.kind == "script":
             has_limits = node.base.is_("sign", r"\sum", r"\prod", r"\int")
-            if not has_limits and (at == 1 or (at == 0 and node.base.kind != "group") or (at == 2 and kid.kind == "group")):
+            if not has_limits and (at == 1 or (at == 0 and node.base.kind not in ("group", "num")) or (at == 2 and kid.kind == "group")):
                 continue
             inner = role if role == "argument" else "limit" if has_limits else "exponent" if at == 2 else role
         elif node.kind == "seq" and role != "argument":
@@ -133,7 +133,7 @@ def _number(site: _Site, around: Surroundings) -> _Local:
     if node.kind == "num" and node.text.isdigit() and site.role != "limit" and not node.font:
         value = int(node.text)
         for other in dict.fromkeys((value - 1, value + 1, value * 2, *([value // 2] if value % 2 == 0 else []))):
-            if 0 < other != value and value and (other < 10 or site.parent.kind != "script"):
+            if 0 < other != value and value and (other < 10 or site.role != "exponent"):
                 yield node.with_text(str(other)), _replacing(node, str(other))
 
 
@@ -193,7 +193,7 @@ def _index(site: _Site, around: Surroundings) -> _Local:
     if is_symbol(node) and site.parent.kind != "script" and (node.subscript is not BLANK or head_name(node) not in around.used_elsewhere):
         counts = any(part.text in around.indices for part in node.subscript.walk())
         others = [o.subscript for o in around.symbols if head_name(o) == head_name(node) and o.subscript is not BLANK]
-        others += [o for o in around.symbols if counts and o.kind == "letter" and (o.text in around.indices or site.role == "argument")]
+        others += [o for o in around.symbols if counts and o.kind == "letter" and o.text in around.indices]
         for other in {tex(other): other for other in others if tex(other) != tex(node.subscript)}.values():
             is_simple = all(part.kind in ("letter", "num", "blank") for part in (*subscript_items(other), *subscript_items(node.subscript)))
             if is_simple and (node.subscript is not BLANK or any(part.text in around.indices for part in other.walk())):

@@ -18,6 +18,7 @@ from stepcheck.syntax.nodes import BLANK, Node, joined, scripted, tex
 
 def surroundings(context: Context, nodes: tuple[Node, ...]) -> Surroundings:
     meaning, kinds = context.reading.meaning, context.scope.kinds
+    lexicon = context.reading.lexicon
     defined = {rule.pattern.data for rule in context.definitions}
     parts = [part for node in nodes for part in node.walk()]
     bases = {part.base for part in parts if part.kind == "script"} | {part.kids[0] for part in parts if part.kind == "accent"}
@@ -34,7 +35,7 @@ def surroundings(context: Context, nodes: tuple[Node, ...]) -> Surroundings:
         return value.op == "prob" or (value.op == "call" and (value.data not in defined or value.data.startswith(UNREAD)))
 
     elsewhere = {name for fact in context.facts if fact.statement is not context.statement for name in fact.left.free | fact.right.free}
-    return Surroundings(list(symbols.values()), frozenset(context.reading.lexicon.indices), frozenset(elsewhere), is_array, is_unknown_function)
+    return Surroundings(list(symbols.values()), frozenset(lexicon.indices | {node.text for node in lexicon.upper_limits.values()}), frozenset(elsewhere), is_array, is_unknown_function)
 
 
 def fix_for(term: Term, edit: Edit, safe: bool) -> Fix:

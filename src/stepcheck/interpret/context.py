@@ -87,7 +87,7 @@ class Context:
         for fact in nearest_first:
             source = fact.statement
             assert source is not None
-            if any(redeclared.get(name, 0) > source.scope for name in fact.left.free if fact.left.op != "call"):
+            if any(redeclared.get(name, 0) > source.scope for name in fact.left.free | fact.right.free) and not source.sentence.assumed:
                 continue
             key = (fact.left.data if fact.left.op == "call" and all(map(is_plain, fact.left.args)) else fact.left) if is_quantity(fact.left) else None
             is_foreign = source.scope != self.statement.scope and not source.sentence.assumed
@@ -170,7 +170,8 @@ class Context:
             is_described = found is not None and (found.kind or "arbitrary" in found.words)
             is_usual = letter_of(name) in _USUALLY_SYMMETRIC and not (found and "arbitrary" in found.words)
             is_square = symbol.shape[0] is symbol.shape[1] and not symbol.is_scalar
-            if is_square and name not in defined and (is_usual or not is_described) and not self.assumptions.has(name, "symmetric", "positive_definite"):
+            is_the_claim = sum(side.size for side in sides) <= 3
+            if is_square and not is_the_claim and name not in defined and (is_usual or not is_described) and not self.assumptions.has(name, "symmetric", "positive_definite"):
                 label = f"${name.replace('#', 'i')}$ is symmetric"
                 yield Move(label, assume=partial(_symmetric, name), touches=frozenset({name}), guess=True)
             if symbol.is_scalar and name in _USUAL_SIZES and name not in defined:

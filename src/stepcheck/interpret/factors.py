@@ -14,6 +14,7 @@ from stepcheck.interpret.names import is_symbol, subscript_items
 from stepcheck.interpret.raw import raw, times
 from stepcheck.syntax.nodes import BLANK, Node, Unreadable, joined
 from stepcheck.syntax.parser import takes_operand
+from stepcheck.syntax.spellings import PRODUCT_SIGNS, commands
 
 if TYPE_CHECKING:
     from stepcheck.interpret.meaning import Meaning
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _TIMES = (r"\cdot", r"\times", "*")
 _INFIX = {r"\odot": "hadamard", r"\circ": "hadamard", r"\otimes": "kron"}
 _SIGNS = (*_TIMES, *_INFIX, "/")
+_KNOWN_SIGNS = PRODUCT_SIGNS | commands("dots infty partial neg pm mp bigcup bigcap forall exists")
 _BRACKETS = ("(", "[", r"\{", "")
 
 
@@ -112,7 +114,17 @@ class Factors:
             return [self.function(node)]
         if self.is_call(node):
             bracket = self.take()
-            return [self.scripted(functions.applied(self.meaning, node, bracket.base), bracket)]
+            try:
+                value = functions.applied(self.meaning, node, bracket.base)
+            except Unreadable:
+                value = self.meaning.unread(joined("seq", [node, bracket.base]))
+            return [self.scripted(value, bracket)]
+        if node.kind == "sign" and node.text[1:].isalpha() and node.text not in _KNOWN_SIGNS and self.next.is_("group", "(", ""):
+            # A macro whose definition we were not given, with its arguments.
+            arguments = [self.take()]
+            while self.next.is_("group", ""):
+                arguments.append(self.take())
+            return [self.meaning.unread(joined("seq", [node, *arguments]))]
         if node.kind == "sign" and node.text not in (r"\dots", r"\infty") or node.kind == "words":
             raise Unreadable(node.text)
         if node.is_("letter", r"\Delta") and is_symbol(self.next) or node.is_("letter", "d") and node.font == "upright":

@@ -104,7 +104,7 @@ class Meaning:
         test = self.condition(node)
         if test.op != "compare" or test.data not in ("=", "!=") or test.free <= self.lexicon.indices:
             return test
-        equal = build.call(UNREAD + "=", sorted(test.args, key=repr))
+        equal = build.call(UNREAD + r"\mathbb{I}[\cdot = \cdot]", sorted(test.args, key=repr))
         return equal if test.data == "=" else plus([ONE, neg(equal)])
 
     def listed(self, items: tuple[Node, ...]) -> list[Expr]:
@@ -136,6 +136,8 @@ def _symbol(meaning: Meaning, node: Node) -> Expr:
     if not is_symbol(node):
         return _scripted(meaning, node) if node.kind == "script" else _unknown(meaning, node)
     base, subscript = node.base, node.subscript
+    if base.text in ("I", r"\mathbb{I}") and any(part.kind == "relation" for part in subscript.walk()):
+        return _scripted(meaning, node)
     if base.text in ("I", r"\mathbb{I}") and subscript is not BLANK and "I_" not in meaning.lexicon.applied:
         size = subscript.factors[0] if any(f.is_("sign", r"\times") for f in subscript.factors) else subscript
         return meaning.raised(sym("I_{#}", indices=[meaning.of(size)]), node.superscript)
@@ -179,6 +181,9 @@ def _subscripted(meaning: Meaning, base: Node, subscript: Node) -> Expr:
         return raw("norm", meaning.of(base.kids[0]), data="spectral or 2" if kind == "2" else kind.replace("F", "2"))
     if base.is_("group", r"\langle") and base.kids[0].kind != "list":
         return chance.expectation(meaning, subscript, base.kids[0])
+    test = subscript.kids[0] if subscript.kind == "group" else subscript
+    if base.text in ("1", "I", r"\mathbb{I}") and test.kind == "relation":
+        return meaning.indicator(test)
     if base.is_("num", "0"):
         return ZERO
     sizes = [meaning.of(f) for f in subscript.factors if not f.is_("sign", r"\times")]

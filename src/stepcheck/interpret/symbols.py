@@ -69,7 +69,7 @@ def _superscript_parts(superscript: Node) -> list[Node]:
     """`*2` is a star and then a square; `(i)T` an index and then a transpose."""
     factors = list(superscript.factors) if superscript is not BLANK else []
     parts = []
-    while len(factors) > 1 and (factors[0].kind == "sign" or (factors[0].is_("group", "(") and is_transpose_mark(factors[1]))):
+    while len(factors) > 1 and (factors[0].is_("sign", "*", r"\prime", r"\top") or (factors[0].is_("group", "(") and is_transpose_mark(factors[1]))):
         parts.append(factors.pop(0))
     return [*parts, joined("seq", factors)] if factors else []
 
@@ -77,6 +77,8 @@ def _superscript_parts(superscript: Node) -> list[Node]:
 def _names_it(meaning: Meaning, name: str, part: Node) -> bool:
     if is_prime(part):
         return meaning.lexicon.prime_transposes == meaning.reads("other primes")
+    if part.is_("sign", r"\circ", r"\odot") or part.factors[0].is_("sign", r"\circ", r"\odot"):
+        return part.kind == "sign"
     if part.kind in ("name", "words") or part.is_("sign", *_NAMING_SIGNS) or part.kind == "list":
         return True
     if part.is_("group", "(", "["):

@@ -32,10 +32,16 @@ def judge_claim(claim: Claim, assumptions: Assumptions, rules: Sequence[Rule] = 
             best = finding if best is None or finding.verdict == "proved" else best
             if finding.verdict == "proved":
                 break
-    if best is not None and best.verdict != "open":
+    if best is not None and best.verdict != "open" and not (best.conditions and moves):
         return best
+    # The definitions may give what the proof without them had to ask for.
     complete = bench.saturated(start, moves)
     finding = verdict.confirm(bench, complete)
+    if best is not None and best.verdict != "open":
+        is_leaner = isinstance(finding, Finding) and finding.verdict == "proved" and not finding.conditions
+        return finding if isinstance(finding, Finding) and is_leaner else best
     if isinstance(finding, Finding):
         return finding
+    if any(rule.pattern.op == "prob" for rule in rules) and any("prob" in part.ops for part in complete.claim.parts):
+        return verdict.undecided("a probability in it is not tied to those that are defined; apply Bayes' rule in a step of its own")
     return verdict.refute(bench, complete) or verdict.undecided("it holds for some solutions of the equation before, but not for all")

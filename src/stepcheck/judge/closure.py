@@ -15,6 +15,7 @@ from stepcheck.interpret.note import Statement
 from stepcheck.interpret.raw import ONES, UNREAD
 from stepcheck.interpret.sizes import UNNAMED
 from stepcheck.judge.attempt import Attempt
+from stepcheck.judge.posing import pose
 from stepcheck.judge.search import World
 
 VerdictOn: TypeAlias = Callable[[Statement, int], str]
@@ -37,12 +38,12 @@ def undeclared(context: Context, names: frozenset[str]) -> set[str]:
 
 def is_closed(attempt: Attempt, world: World, verdict_on: VerdictOn) -> bool:
     """`world` has every definition substituted and every constraint assumed."""
-    context, claim = attempt.question.context, world.claim
+    context, claim = attempt.question.context, pose(world.claim)
     declared = context.local_declarations
     parts = [part for side in claim.parts for part in side.walk()]
     names = frozenset().union(*(side.free for side in claim.parts))
     written = [part for side in attempt.question.raw_sides() for part in side.walk()]
-    if context.says(words.OUTSIDE) or any(_is_opaque(context, part) for part in parts) or _mixes_notations(parts + written):
+    if context.says(f"{words.OUTSIDE}|{words.APPROXIMATE}") or any(_is_opaque(context, part) for part in parts) or _mixes_notations(parts + written):
         return False
     if not _has_plain_probabilities(context, parts):
         return False

@@ -62,7 +62,7 @@ def is_claim(question: Question) -> bool:
     context = question.context
     statement, (left, right) = context.statement, question.raw_sides()
     has_decimals = any("." in part.text for node in question.nodes for part in node.walk() if part.kind == "num")
-    if has_decimals or context.says(words.APPROXIMATE) or statement.chain.link == "if":
+    if has_decimals or statement.chain.link == "if":
         return False
     if question.relation in ("<", "<=", ">", ">=") and (is_name(left) or is_name(right)):
         return False

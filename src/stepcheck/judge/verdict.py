@@ -60,6 +60,9 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
     conditions += [f"${name.replace('#', 'i')}$ is positive" for name in positive]
     uses = tuple(dict.fromkeys(move.label for move in world.moves if not move.guess))
     if not isinstance(proof, Proof):
+        if any(move.fact for move in world.moves if move.assume) and world.assumptions.equations:
+            # A solver may meet a constraint in a degenerate way, at which anything holds.
+            return undecided("it seems to hold under the stated constraints, but no proof was found")
         message = f"holds on random data, but {proof.reason}"
         return Finding("tested", message, conditions=tuple(conditions), uses=uses, evidence=outcome.evidence)
     conditions += [f"${latex(c.subject)}$ {_CONDITIONS.get(c.kind, 'is ' + c.kind.replace('_', ' '))}" for c in proof.conditions]
