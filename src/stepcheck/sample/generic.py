@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product
 from operator import add, mul
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ import numpy as np
 
 from stepcheck.expr.tree import Expr
 from stepcheck.sample import dual
+from stepcheck.sample.arithmetic import Arithmetic
 from stepcheck.sample.draw import DEFINITE, POSITIVE, Indices, admits, fresh, pattern
 from stepcheck.sample.dual import Value, entry_sum, linear, scalar, transposed
 from stepcheck.sample.plans import uniform, uniforms
@@ -26,25 +27,29 @@ if TYPE_CHECKING:
 CENTRES, _HEIGHTS = "the centres of densities", "the heights of densities"  # names for their parameters
 
 
+@lru_cache(maxsize=1 << 10)
+def _waves(
+    f: Arithmetic, key: tuple[object, ...], shape: tuple[int, int] | None, low: float, spread: float
+) -> list[Value]:
+    """A random number, or matrix, for each of a function's two waves."""
+    chances = (uniforms(shape, *key, wave) if shape else uniform(*key, wave) for wave in range(2))
+    return [f.lift(low + 0.5 * wave + spread * chance) for wave, chance in enumerate(chances)]
+
+
 def _call(scope: Scope, expr: Expr) -> Value:
     """Two waves in random directions and a slow bowl, so that no simple equation holds."""
-    world, name, shape = scope.world, expr.data, scope.shape(expr)
-    f, seed, count = world.arithmetic, world.plan.number, math.prod(shape or ())
-    world.budget.spend(10 * scope.cost)
-
-    def chance(rows: int, *key: object) -> Value:
-        return f.lift(
-            uniforms((rows, count), seed, name, *key) if shape or rows > 1 else uniform(seed, name, *key)
-        )
-
-    phases, square = [6 * chance(1, "phase", wave) for wave in range(2)], f.lift(0)
+    world, shape = scope.world, scope.shape(expr)
+    f, key, count = world.arithmetic, (world.plan.number, expr.data), math.prod(shape or ())
+    world.budget.spend(20 * scope.cost)
+    phases, square = _waves(f, key, shape and (1, count), 0.0, 6.0), f.lift(0)
     for place, argument in enumerate(expr.args):
         x = scope.value(argument)
         length = 1 if argument.is_scalar else math.prod(dual.shape_of(x))
         row = dual.flattened(x) if length > 1 else scalar(x)
-        for wave in range(2):
-            weights = chance(length, place, wave) * 0.8 + 0.3 + 0.5 * wave
-            phases[wave] = phases[wave] + (row @ weights if length > 1 else row * weights)
+        weights = _waves(f, (*key, place), (length, count) if shape or length > 1 else None, 0.3, 0.8)
+        phases = [
+            phase + (row @ w if length > 1 else row * w) for phase, w in zip(phases, weights, strict=True)
+        ]
         square = square + (entry_sum(x * x) if length > 1 else row * row)
     value = (
         f.apply("sin", phases[0]) * 0.625
@@ -129,8 +134,12 @@ def _weights(world: World, kind: str, domain: str, count: int) -> list[float]:
 def _over(scope: Scope, expr: Expr) -> Value:
     (kind, domain), (variable, body, *parameters) = expr.data, expr.args
     f = scope.world.arithmetic
-    members = elements(scope, variable, domain, scope.labels(tuple(parameters)))
-    values = [scope.bind(variable.data, member).value(body) for member in members]
+    labels = scope.labels(tuple(parameters))
+    members = elements(scope, variable, domain, labels)
+    key = ("members", variable, domain, labels)
+    if key not in scope.memo:
+        scope.memo[key] = [scope.bind(variable.data, member) for member in members]
+    values = [inner.value(body) for inner in scope.memo[key]]
     if kind == "integral":
         values = list(map(mul, values, _weights(scope.world, kind, domain, len(members))))
     return reduce({"prod": mul, "max": f.larger, "min": f.smaller}.get(kind, add), values)

@@ -109,7 +109,7 @@ class _Run:
     def __init__(self, stock: Stock, claim: Claim, work: int) -> None:
         self.stock, self.claim = stock, claim
         self.obstacle = ""  # why the first invalid sample was so
-        self.confirm = True  # one confirmed failure is enough
+        self.failed: set[bool] = set()  # on a sample with negative values, on one without
         stock.budget.grant(work)
 
     def on(self, recipes: Iterable[Plan], thorough: bool, skip: int = 0) -> Iterator[_Trial]:
@@ -146,10 +146,11 @@ class _Run:
         enough = _ENOUGH_WORK * (2 if inequality else 1)
         for trial in self.trials(plans.SEARCHING if inequality else plans.CHECKING, thorough=True):
             trials.append(trial)
-            self.confirm &= trial.outcome.holds or trial.sample.negative
+            if not trial.outcome.holds:
+                self.failed.add(trial.sample.negative)
             spent = self._spent()
             varied = len(trials) > 2 and (spent > 5 * enough or any(t.sample.plan.signed for t in trials))
-            settled = not self.confirm and any(t.outcome.holds for t in trials)
+            settled = False in self.failed and any(t.outcome.holds for t in trials)
             if settled or len(trials) >= wanted or (varied and spent > enough):
                 break
         if inequality and all(trial.outcome.holds for trial in trials) and not self._is_estimated():
@@ -182,7 +183,9 @@ class _Run:
     def _decided(self, sample: Sample, test: Test | bool, thorough: bool) -> _Trial:
         if isinstance(test, bool):
             return _Trial(sample, test, Outcome(test))
-        return _Trial(sample, test, decide(test, self._is_estimated, thorough and self.confirm))
+        # Only one failure is reported, and a positive one rather than a negative one.
+        confirm = thorough and self.failed.isdisjoint((False, sample.negative))
+        return _Trial(sample, test, decide(test, self._is_estimated, confirm))
 
     def _is_estimated(self) -> bool:
         """Whether a value comes from quadrature or extrapolation, which balls cannot follow."""

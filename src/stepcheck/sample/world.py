@@ -8,8 +8,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from stepcheck.expr.tree import SCALAR, Expr, Shape
 from stepcheck.sample import algebra, calculus, expectation, generic
 from stepcheck.sample.arithmetic import Arithmetic
@@ -214,16 +212,22 @@ class Scope:
         return self.world.arithmetic.integer(self.value(expr))
 
     def dimensions(self, expr: Expr) -> tuple[int, int]:
-        rows, columns = self.integer(expr.shape[0]), self.integer(expr.shape[1])
-        if min(rows, columns) < 1:
-            raise Invalid("a size is not positive")
-        if max(rows, columns) > self.largest_size():
-            raise Exhausted("a matrix is too large")
+        if expr.shape not in self.memo:
+            shared = all(self.names.isdisjoint(size.free) for size in expr.shape)
+            self.memo[expr.shape] = (
+                self.parent.dimensions(expr) if self.parent and shared else self._measured(expr)
+            )
+        rows, columns = self.memo[expr.shape]
         self.world.budget.spend(rows * columns * self.cost / 30)
         return rows, columns
 
-    def largest_size(self) -> float:
-        return LARGEST_SIZE if self.world.budget.left < np.inf else np.inf
+    def _measured(self, expr: Expr) -> tuple[int, int]:
+        rows, columns = self.integer(expr.shape[0]), self.integer(expr.shape[1])
+        if min(rows, columns) < 1:
+            raise Invalid("a size is not positive")
+        if max(rows, columns) > LARGEST_SIZE and self.world.budget.granted < math.inf:
+            raise Exhausted("a matrix is too large")
+        return rows, columns
 
     def shape(self, expr: Expr) -> tuple[int, int] | None:
         return None if expr.shape == SCALAR else self.dimensions(expr)
