@@ -14,9 +14,10 @@ CHAPTERS = sorted((Path(__file__).parents[2] / "derivations").glob("*.py"))
 
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
-def test_every_step_is_proved(path):
+def test_every_step_is_proved_from_what_is_stated(path):
     (notes,) = load_module(path)
     assert_proved(Result(notes.steps))
+    assert [condition for step in notes.steps for condition in step.finding.conditions] == []
 
 
 @pytest.mark.parametrize("shape", PROBLEMS)
