@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.speed.checking import ANY_STATUS, USUAL_SECTIONS, made_note
-from benchmarks.speed.measure import ROOT, STEPCHECK, Line, Options, duration, require
+from benchmarks.speed.measure import ROOT, STEPCHECK, Failed, Line, Options, duration, require
 
 SYMPY_SCRIPT = """
 from sympy import MatrixSymbol, symbols
@@ -37,6 +37,8 @@ def _each_format(options: Options, work: str, *command: object) -> Line:
         output = options.scratch / f"output{suffix}"
         output.unlink(missing_ok=True)
         seconds = options.run(STEPCHECK, *command, "-o", output, statuses=ANY_STATUS).seconds
+        if not output.exists():
+            raise Failed(f"{work}: no {suffix} file was written")
         times.append(f"{suffix} {duration(seconds)} ({output.stat().st_size / 1e3:.0f} kB)")
     return Line(work, ", ".join(times))
 

@@ -69,6 +69,7 @@ def handout(tmp_path):
     plot.savefig(tmp_path / "path.png")
     expansion = (
         make_line("J(w)", r"(y - Xw)^\top (y - Xw)", "the definition of the norm"),
+        make_line("", rf"\frac{{{LONG_SUM}}}{{2}}"),
         make_line("", LONG_SUM, r"expand, since $w^\top X^\top y$ is a scalar and equals its own transpose"),
     )
     solution = (
@@ -126,7 +127,8 @@ def browse(tmp_path):
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
 
     def run(page, script="''"):
-        probe = f"""<script>document.body.textContent = encodeURIComponent(JSON.stringify({{
+        probe = f"""<script>dispatchEvent(new Event("beforeprint"));  // which typesets everything
+            document.body.textContent = encodeURIComponent(JSON.stringify({{
             typeset: document.documentElement.dataset.typeset,
             errors: [...document.querySelectorAll(".katex-error, [style*='cc0000']")].map(e => e.outerHTML),
             value: {script}}}))</script>"""

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from stepcheck.handout import Chain, Figure, Handout, Paragraph, Section
+from stepcheck.judge import check_document
 from stepcheck.publish import PublishError, render_notes, render_report
+from stepcheck.read import read_text
 from stepcheck.results import Counterexample, FileResult, Finding, Fix
 
 HOSTILE = (
@@ -116,8 +118,8 @@ def test_a_pdf_without_tex_says_what_to_install(results, monkeypatch, tmp_path):
 
 def test_notes_own_up_to_a_step_that_is_not_proved(handout):
     text = render_notes([handout], Path("n.md")).decode()
-    assert "2 of 3 steps proved" in text
-    assert "(5) solve; tested on random data, not proved" in text
+    assert "3 of 4 steps proved" in text
+    assert "(6) solve; tested on random data, not proved" in text
 
 
 def test_notes_are_refused_for_a_refuted_derivation(line):
@@ -156,3 +158,17 @@ def test_a_faulty_template_is_named(results, tmp_path, template, message):
     (tmp_path / "report.md.j2").write_text(template)
     with pytest.raises(PublishError, match=message):
         render_report(results, Path("r.md"), templates=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["long.md", "long.tex"])
+def test_long_rows_read_back(line, name):
+    factors = [f"(x + {k})" for k in range(1, 13)]
+    terms = " + ".join(f"{k} x" for k in range(1, 31))
+    rows = [
+        line(" ".join(factors), " ".join(reversed(factors))),
+        line("465 x", terms),
+        line(r"\frac{465 x}{2}", rf"\frac{{{terms}}}{{2}}"),
+    ]
+    notes = Handout("Long", (Paragraph(r"Let $x \in \mathbb{R}$."), *(Chain((row,)) for row in rows)))
+    steps = check_document(read_text(render_notes([notes], Path(name)).decode(), name))
+    assert [step.finding.verdict for step in steps] == ["proved"] * 3

@@ -140,7 +140,7 @@ class Latex(Format):
     }
     # What Latin Modern may lack. \glyph looks for it in other fonts.
     _RARE = re.compile("[^ -~À-ž–—‘’“”…]")
-    _LONG_WORD = re.compile(r"([!-~]{20})(?=[!-~]{6})")
+    _LONG_WORD = re.compile(r"([!-~]{1,19}?/(?=\w)|[!-~]{20}(?=[!-~]{6}))")  # and paths, at each slash
 
     def _with_glyphs(self, tex: str) -> str:
         return self._RARE.sub(lambda match: match[0] if is_cjk(match[0]) else rf"\glyph{{{match[0]}}}", tex)
@@ -161,7 +161,7 @@ class Latex(Format):
         return rf"\fit{{{tex}}}" if width(atoms) > INLINE_ROOM else tex
 
     def lines(self, lines: Sequence[Sequence[Atom]]) -> str:
-        indents = ["", *[r"\qquad "] * len(lines)]
+        indents = ["", *[r"\qquad {}"] * len(lines)]
         return "\n".join(
             rf"\formulaline{{{i}{self.tex(line)}}}" for i, line in zip(indents, lines, strict=False)
         )
@@ -191,8 +191,8 @@ class Html(Format):
         return f'<span class="math">{self.tex(atoms)}</span>'
 
     def lines(self, lines: Sequence[Sequence[Atom]]) -> str:
-        rows = "".join(f'<div class="math display">{self.tex(line)}</div>' for line in lines)
-        return f'<div class="formula">{rows}</div>'
+        rows = '</div><div class="math display">{}'.join(map(self.tex, lines))
+        return f'<div class="formula"><div class="math display">{rows}</div></div>'
 
     def unset(self, code: str) -> str:
         return f'<div class="formula">{code}</div>'

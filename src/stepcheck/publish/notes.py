@@ -155,11 +155,19 @@ def _rows(lines: Sequence[Line], room: float, numbers: Iterator[int], said: set[
         pieces = break_lines(right, room - lead) or [[]]
         for index, piece in enumerate(pieces):
             if index:
-                left, piece = [], [SYMBOLS[r"\quad" if piece[0].role == "relation" else r"\qquad"], *piece]
+                left, piece = [], _continued(pieces[index - 1][-1], piece)
             last = index == len(pieces) - 1
             yield Row(
                 left, piece, room - lead, next(numbers) if last else None, _reason(line, said) if last else ""
             )
+
+
+def _continued(before: Atom, piece: Sequence[Atom]) -> list[Atom]:
+    """A row that goes on from the one above. A product that is broken needs its sign."""
+    after_factor = before.role == "close" or before.tex.startswith((r"\left", r"\frac"))
+    times = after_factor and piece[0].role in ("plain", "open", "operator")
+    indent = r"\quad" if piece[0].role == "relation" else r"\qquad"
+    return [SYMBOLS[indent], *[SYMBOLS[r"\times"]] * times, *piece]
 
 
 def _reason(line: Line, said: set[str]) -> str:

@@ -93,7 +93,8 @@ SYNONYMS = _pairs(r"""
     \textnormal \text   \textup \text   \textsc \text   \emph \textit   \lt <   \gt >   \lnot \neg   ~ \;
     \> \:   \thinspace \,   \enspace \;   \cr \\   \hdots \ldots   \dag \dagger   \Box \square   \R \mathbb{R}
     \coloneqq :=   \coloneq :=   \eqqcolon =:   \omicron o   \argmin \arg\min   \argmax \arg\max   \mod \bmod
-    \dotsc \ldots   \dotso \ldots   \dotsb \cdots   \dotsi \cdots   \dotsm \cdots
+    \dotsc \ldots   \dotso \ldots   \dotsb \cdots   \dotsi \cdots   \dotsm \cdots   \E \mathbb{E}   \Bar \bar
+    \Hat \hat   \Tilde \tilde
 """)
 
 MATRICES = frozenset(("matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix"))
