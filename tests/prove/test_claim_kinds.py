@@ -76,6 +76,8 @@ FOLLOWS = {
     "root": ((c**2, a), absolute(c), sqrt(a), c),
     "every index": ((x(i), c), total(i, x(i), n), n * c, c),
     "means": ((t, r + c), E(t), E(r) + c, E(r), random),
+    "both sides": ((S.I * A * S.I, S.I), S, A, A.I, definite),
+    "full rank": ((X * w, X * h), w, h, -h, assume(full_column_rank="X")),
     "function": ((a + b, c), f(a + b), f(c), f(a)),
     "blocks": (
         (K * block([[a], [b]]), block([[s], [t]])),
@@ -122,6 +124,13 @@ UP_TO_A_CONSTANT = {
     ),
     "least squares": ("minimiser", w, squares, (X.T * X).I * X.T * y, X.T * y),
     "ridge": ("minimiser", w, squares + a * w.T * w, ridge, (X.T * X).I * X.T * y, positive),
+    "difference of designs": (
+        "minimiser",
+        w,
+        norm(y - (X - A * X) * w) ** 2,
+        ((X - A * X).T * (X - A * X)).I * (X - A * X).T * y,
+        (X.T * X).I * X.T * y,
+    ),
     "many outputs": ("minimiser", W, norm(Y - X * W) ** 2, (X.T * X).I * X.T * Y, X.T * Y),
     "proximal step": (
         "minimiser",
@@ -144,6 +153,13 @@ AT_MOST = {
     "step size": (c * t * sqrt(s), c**2 / (2 * a) + a * t**2 * s / 2, c**2 / (2 * a), positive),
     "gram": (0, w.T * X.T * S * X * w, w.T * X.T * A * X * w, definite),
     "residual": (0, squares, squares - 1),
+    "projection": (y.T * X * (X.T * X).I * X.T * y, y.T * y, y.T * y / 2),
+    "convexity": (
+        norm(X * (r * w + (1 - r) * h)) ** 2,
+        r * norm(X * w) ** 2 + (1 - r) * norm(X * h) ** 2,
+        r * norm(X * w) ** 2,
+        chance,
+    ),
     "inner product": (2 * u.T * v, u.T * u + v.T * v, u.T * u),
     "mean of squares": (total(i, x(i), n) ** 2, n * total(i, x(i) ** 2, n), total(i, x(i) ** 2, n)),
     "cauchy-schwarz": (absolute(u.T * v), norm(u) * norm(v), norm(u)),

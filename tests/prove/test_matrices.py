@@ -115,6 +115,8 @@ ALGEBRA = {
     "idempotent": ((I - A) ** 3, I - A, I - A.T, assume(idempotent="A")),
     "diagonal": (A * B, B * A, B * B, assume(diagonal="A B")),
     "eigenvector": (A * A * u, a**2 * u, a * u, assume(equations=[(A * u, a * u)])),
+    "symbolic power": ((I - A) * total(k, A**k, m, 0), I - A ** (m + 1), I - A**m),
+    "similar power": ((A * B * A.I) ** m, A * B**m * A.I, B**m, assume(integer="m", positive="m")),
     "root": (sqrt(S) * sqrt(S), S, S * S, definite),
     "inverse root": (S ** Fraction(-1, 2) * S * S ** Fraction(-1, 2), I, S, definite),
 }
@@ -148,6 +150,17 @@ INVERSES = {
         (b - a) * (A + a * I).I * (A + b * I).I,
         (A + a * I).I * (A + b * I).I,
     ),
+    "resolvent in a scalar": (
+        tr((A + a * I).I - (A + b * I).I),
+        (b - a) * tr((A + a * I).I * (A + b * I).I),
+        (a - b) * tr((A + a * I).I * (A + b * I).I),
+    ),
+    "eigenvalues": (
+        tr((A * diag(u) * A.T + a * I).I),
+        total(i, 1 / (u[i] + a), n),
+        total(i, 1 / u[i], n),
+        assume(orthonormal_columns="A"),
+    ),
     "singular values": (
         (V * R * U.T * U * R * V.T + a * Ip).I * V * R,
         V * (R * R + a * Ip).I * R,
@@ -178,6 +191,7 @@ DETERMINANTS = {
         total(i, log(A[i, i]), n),
         assume(lower_triangular="A", positive="A"),
     ),
+    "similar": (det(B * A * B.I - a * I), det(A - a * I), det(A)),
     "lemma": (det(A + u * v.T), det(A) * (1 + v.T * A.I * u), det(A) * (1 + u.T * A.I * v)),
     "sylvester": (
         log(det(a**2 * I + X * X.T)),

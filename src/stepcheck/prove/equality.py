@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
-from stepcheck.prove import equations, splits, woodbury
+from stepcheck.prove import equations, rewrites, splits, woodbury
 from stepcheck.prove.equations import Equation
 from stepcheck.prove.form import indicators, inverses, matrices, powers, rules
 from stepcheck.prove.form.matrices import Matrix
@@ -40,13 +40,17 @@ def is_zero_scalar(poly: Poly, known: Sequence[Equation] = ()) -> bool:
 
 def _steps(state: Matrix, known: Sequence[Equation]) -> Iterator[Matrix]:
     rewritings: list[Callable[[Poly], Iterator[Poly]]] = [
-        _regrouped,
+        rewrites.regrouped,
         lambda poly: _by_all_equations(poly, known),
         lambda poly: _by_equations(poly, known),
         woodbury.eliminations,
+        woodbury.factorings,
+        rewrites.by_parts,
+        rewrites.in_smaller_angles,
         splits.by_values,
         splits.by_sign,
         splits.by_induction,
+        lambda poly: iter(()) if state.indices else _by_equations(poly, list(woodbury.resolvents(poly))),
     ]
     for rewriting in rewritings:
         try:
@@ -54,21 +58,6 @@ def _steps(state: Matrix, known: Sequence[Equation]) -> Iterator[Matrix]:
         except Unsupported:
             continue
     yield from _multiplied_through(state)
-
-
-def _regrouped(poly: Poly) -> Iterator[Poly]:
-    """Add up the exponents of each term before reducing their fractions."""
-    if not any(
-        atom.kind == "exp" and any(a.kind == "base" for a in atom.args[0].atoms()) for atom in poly.walk()
-    ):
-        return
-    ring = poly.ring
-    yield ring.sum(
-        ring.term(tuple(f for f in mono if f[0].kind != "exp"))
-        * powers.exp(ring.sum(atom.args[0] * e for atom, e in mono if atom.kind == "exp"))
-        * coefficient
-        for mono, coefficient in poly.terms.items()
-    )
 
 
 def _by_all_equations(poly: Poly, known: Sequence[Equation]) -> Iterator[Poly]:

@@ -102,7 +102,8 @@ def _consequences(equation: Equation, target: Poly) -> Iterator[Equation]:
     yield Equation(forms[0], equation.variables, equation.technique)
     try:
         forms = [forms[0].with_body(body) for body in _unwrapped(forms[0].body, 2)]
-        forms += _divided(residual, target)
+        once = list(_divided(residual, target))
+        forms += once + [twice for form in once if form.columns for twice in _divided(form, target)]
         if target.ring.randomness and target.ring.randomness.among(residual.body):
             forms.append(residual.with_body(moments.expect(residual.body, "")))
     except Unsupported:
@@ -141,7 +142,9 @@ def _unwrapped(poly: Poly, depth: int) -> Iterator[Poly]:
 def inverted_in(poly: Poly) -> list[Matrix]:
     """The matrices that have an inverse or a determinant in the polynomial."""
     found = dict.fromkeys(
-        a.args[0] for a in poly.walk() if a.kind in ("power", "det") and a.args[0].free <= poly.free
+        a.args[0]
+        for a in poly.walk()
+        if a.kind in ("power", "iterate", "det") and a.args[0].free <= poly.free
     )
     return [matrices.of_lambda(function) for function in found]
 
@@ -158,8 +161,12 @@ def _divided(residual: Matrix, target: Poly) -> Iterator[Matrix]:
         for matrix in found:
             fits = matrices.sizes(matrix.rows) == matrices.sizes(side.rows) and matrix.as_lambda() not in seen
             seen.add(matrix.as_lambda())
-            if fits and matrix.parameters.isdisjoint(side.indices) and inverses.is_invertible(matrix):
+            if not fits or not matrix.parameters.isdisjoint(side.indices):
+                continue
+            if inverses.is_invertible(matrix):
                 yield inverses.inverse(matrix) @ side
+            elif not matrix.is_square and inverses.is_invertible(gram := matrix.T @ matrix):
+                yield inverses.inverse(gram) @ (matrix.T @ side)
 
 
 def _first_link(word: Matrix) -> list[Matrix]:

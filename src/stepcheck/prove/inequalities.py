@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import permutations
+from itertools import combinations, permutations
 
 from stepcheck.expr import build
 from stepcheck.expr.rewrite import transform, with_args
@@ -23,7 +23,9 @@ from stepcheck.prove.form import (
     powers,
     rules,
     signs,
+    symbols,
 )
+from stepcheck.prove.form.matrices import Matrix
 from stepcheck.prove.form.poly import HALF, Atom, Number, Poly, Unsupported, is_natural, without
 
 _DEEPEST, _MOST_SUMS, _MOST_TANGENTS, _MOST_SCALARS = 3, 3, 4, 3
@@ -167,6 +169,43 @@ def _under_one_sum(poly: Poly) -> Iterator[list[Poly]]:
         ]
 
 
+def _vectors(poly: Poly) -> dict[Atom, Poly]:
+    """The vectors in the polynomial that are not random, with their lengths."""
+    ring = poly.ring
+    heads = [a.args[0].atom for a in poly.walk() if a.kind == "entry" and a.data == 0 and len(a.args) == 2]
+    return {
+        head: shape[0]
+        for head in heads
+        if head and head.kind == "var" and len(shape := ring.shapes.get(symbols.name_of(head) or "", ())) == 1
+        if not (ring.randomness and ring.randomness.of_atom(head))
+    }
+
+
+def _in_differences(poly: Poly) -> Iterator[list[Poly]]:
+    """Measure one vector from another, if the value then no longer depends on the other."""
+    for (head, size), (origin, other) in combinations(_vectors(poly).items(), 2):
+        i, gap = poly.ring.index(size), poly.ring.variable("real")
+        moved = binding.bind((i,), poly.ring.sum(symbols.entry(v.poly, (), (i.poly,)) for v in (gap, origin)))
+        if size == other and len((changed := binding.substitute(poly, {head: moved})).terms) < len(
+            poly.terms
+        ):
+            yield [changed]
+
+
+def _as_projection(poly: Poly) -> Iterator[list[Poly]]:
+    """A quadratic form whose matrix H has H H = c H, with c positive."""
+    ring = poly.ring
+    for head, size in _vectors(poly).items():
+        z, i, j = ring.variable("real"), ring.index(size), ring.index(size)
+        form = binding.substitute(poly, {head: z.poly})
+        matrix = Matrix((i,), (j,), calculus.derivative(calculus.derivative(form, z, (i,)), z, (j,)))
+        vector = Matrix((i,), (), symbols.entry(z.poly, (), (i.poly,)))
+        if z not in matrix.body.free and powers.vanishes((vector.T @ matrix @ vector).body - form * 2):
+            for factor, _ in matrices.words(matrix):
+                if signs.is_positive(factor) and (matrix @ matrix - matrix.scaled(factor)).is_zero():
+                    yield []
+
+
 def _under_one_mean(poly: Poly) -> Iterator[list[Poly]]:
     """A mean is not negative if what it averages never is."""
     randomness, means = poly.ring.randomness, [atom for atom in poly.atoms() if atom.kind == "expect"]
@@ -199,6 +238,8 @@ def _by_calculus(poly: Poly) -> Iterator[list[Poly]]:
 
 _METHODS = (
     (_under_one_sum, "comparing sums term by term"),
+    (_in_differences, "a change of variables"),
+    (_as_projection, "the properties of a projection"),
     (_squared, "squaring both sides"),
     (_completed_square, "completing the square"),
     (_under_one_mean, "comparing what is averaged"),

@@ -197,7 +197,7 @@ def _power(scope: Scope, expr: Expr) -> Grid:
         return scope.lower(build.kron(*map(build.inverse, base.args)))
     matrix = scope.lower(base)
     if number is None:
-        raise Unsupported
+        return grids.single(inverses.iterate(matrix.only, exponent))
     if number.denominator != 1 or number == 0:
         return grids.single(inverses.power(matrix.only, number))
     scope.ring.spend(abs(int(number)))

@@ -7,10 +7,19 @@ from collections.abc import Iterator, Sequence
 from stepcheck.expr import build
 from stepcheck.expr.rewrite import substitute
 from stepcheck.expr.tree import Expr
-from stepcheck.prove import equality, identities, roles, setting
+from stepcheck.prove import equality, identities, roles, setting, written
 from stepcheck.prove.attempt import Attempt
 from stepcheck.prove.equations import Equation
-from stepcheck.prove.form import antiderivatives, binding, calculus, definite, indicators, powers, signs
+from stepcheck.prove.form import (
+    antiderivatives,
+    binding,
+    calculus,
+    definite,
+    indicators,
+    inverses,
+    powers,
+    signs,
+)
 from stepcheck.prove.form.matrices import Matrix, fresh
 from stepcheck.prove.form.poly import Atom, Poly
 
@@ -87,8 +96,11 @@ def minimiser(attempt: Attempt) -> bool:
     variable = range_holding(scope.scalar(symbol)) if symbol.is_scalar else ring.variable("real")
     if not lies_in(at.body, variable) or not _is_allowed(attempt, symbol, point):
         return False
-    objective = scope.variable(symbol, variable).scalar(claim.left)
+    inner = scope.variable(symbol, variable)
+    objective = inner.scalar(claim.left)
     ring.use("the rules of differentiation")
+    if not variable.args and not written.sign(inner, claim.left) & signs.NEGATIVE:
+        signs.learn(objective, signs.NONNEGATIVE)
     return any(
         is_least_at(form, variable, at, attempt.equations) for form in _equivalents(objective, variable.free)
     )
@@ -146,7 +158,9 @@ def is_least_at(objective: Poly, variable: Atom, at: Matrix, known: Sequence[Equ
         return equality.is_zero(Matrix(rows[: len(at.rows)], rows[len(at.rows) :], value), known)
 
     hessian = Matrix(rows, columns, calculus.derivative(gradient, variable, columns))
-    if _is_definite(hessian):
+    # A quadratic that is never negative curves upwards.
+    is_bowl = not variable.args and variable not in hessian.body.free and signs.is_nonnegative(objective)
+    if _is_definite(hessian) or (is_bowl and len(rows) < 2 and inverses.is_invertible(hessian)):
         ring.use("a positive definite second derivative")
         return is_root(gradient)
     if rows:

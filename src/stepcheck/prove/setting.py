@@ -78,7 +78,7 @@ def _with_symbols(
         ring.traits[name] = ring.traits.get(name, frozenset()) | granted
     ring.sizes = [scope.scalar(size) for size in sizes]
     for node in everything:
-        if node.op in ("sym", "call") and node.data in ring.traits:
+        if node.op in ("sym", "call"):
             ring.shapes[node.data] = scope.sides(node)
     if assumptions.laws:
         ring.randomness = moments.Randomness(

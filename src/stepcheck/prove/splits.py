@@ -14,13 +14,24 @@ def _all_of(polys: Iterable[Poly]) -> Poly:
     return parts[0].ring.sum(parts)
 
 
-def _is_random(atom: Atom) -> bool:
-    return atom.ring.randomness is not None and bool(atom.ring.randomness.of_atom(atom))
+def _has_one_value(atom: Atom, poly: Poly) -> bool:
+    """Inside a mean, a random symbol is not the value that it happens to have outside."""
+    return indicators.may_replace(atom, poly.ring.zero, poly)
 
 
 def by_values(poly: Poly) -> Iterator[Poly]:
     """A function of a symbol with few values is a polynomial in it."""
-    if poly.ring.values and (changed := poly.ring.sum(map(_interpolated, poly.summands()))) != poly:
+    if not poly.ring.values:
+        return
+
+    def mean(atom: Atom) -> Poly | None:
+        return (
+            binding.rebuilt(atom, (_interpolated(atom.args[0]), *atom.args[1:]))
+            if atom.kind == "expect"
+            else None
+        )
+
+    if (changed := poly.ring.sum(map(_interpolated, binding.mapped(poly, mean).summands()))) != poly:
         poly.ring.use("checking each value that a symbol can take")
         yield changed
 
@@ -33,7 +44,7 @@ def _interpolated(term: Poly) -> Poly:
         inner for atom in body.atoms() for arg in atom.args for inner in arg.walk() if inner not in heads
     ]
     for atom in nested:
-        if (allowed := symbols.values(atom)) and atom.free <= body.free and not _is_random(atom):
+        if (allowed := symbols.values(atom)) and atom.free <= body.free and _has_one_value(atom, body):
             cases = [
                 binding.substitute(body, {atom: ring.number(value)})
                 * ring.product(
@@ -49,13 +60,8 @@ def turning_point(poly: Poly) -> Poly | None:
     """The argument of an absolute value or a step that has one sign throughout the polynomial."""
     atoms = sorted(poly.walk())
     bound = {variable for atom in atoms for variable in atom.bound}
-    has_means = any(atom.kind in ("expect", "opaque") for atom in atoms)
     for atom in atoms:
-        if (
-            atom.kind in ("abs", "above")
-            and atom.free.isdisjoint(bound)
-            and not (has_means and _is_random(atom))
-        ):
+        if atom.kind in ("abs", "above") and atom.free.isdisjoint(bound) and _has_one_value(atom, poly):
             return atom.args[0]
     return None
 
@@ -137,7 +143,7 @@ def _is_defined(poly: Poly, index: Atom) -> bool:
         for atom, exponent in mono:
             if index not in atom.free:
                 continue
-            if atom.kind in ("power", "opaque", "primitive"):
+            if atom.kind in ("power", "opaque", "primitive", "slope"):
                 return False
             if atom.kind == "factorial":
                 regular = exponent < 0 or signs.is_positive(atom.args[0] + 1)

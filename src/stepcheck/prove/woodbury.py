@@ -7,16 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import permutations
 
-from stepcheck.prove.equations import inverted_in
-from stepcheck.prove.form import binding, inverses, matrices, powers, signs
+from stepcheck.prove.equations import Equation, inverted_in, private
+from stepcheck.prove.form import binding, inverses, matrices, powers, signs, symbols
 from stepcheck.prove.form.matrices import Matrix
-from stepcheck.prove.form.poly import Atom, Poly
+from stepcheck.prove.form.poly import Atom, Number, Poly
 
 
 @dataclass(frozen=True)
 class _Through:
-    """The matrix left^-1 other right^-1."""
+    """A matrix with an invertible factor on each side."""
 
     left: Matrix
     other: Matrix
@@ -39,6 +40,54 @@ def eliminations(poly: Poly) -> Iterator[Poly]:
                 break
 
 
+def factorings(poly: Poly) -> Iterator[Poly]:
+    """The polynomial with invertible factors taken out of both ends of a matrix, where that shortens it."""
+    for matrix in inverted_in(poly):
+        longest = min((word for _, word in matrices.words(matrix)), key=inverses.length)
+        chain, unit = matrices.links(longest), matrices.identity_like(matrix)
+        first, last = (
+            m if len(chain) > 1 and inverses.is_invertible(m) else unit for m in (chain[0], chain[-1])
+        )
+        for left, right in dict.fromkeys(((first, last), (first, unit), (unit, last))):
+            core = inverses.inverse(left) @ matrix @ inverses.inverse(right)
+            if _total_length(core) < _total_length(matrix):
+                yield _factored(poly, matrix, _Through(left, core, right))
+                break
+
+
+def _total_length(matrix: Matrix) -> Number:
+    return -sum(inverses.length(word)[0] for _, word in matrices.words(matrix))
+
+
+def _factored(poly: Poly, matrix: Matrix, parts: _Through) -> Poly:
+    function, (left, core, right) = matrix.as_lambda(), (parts.left, parts.other, parts.right)
+    is_similar = (right @ left - matrices.identity_like(matrix)).is_zero()
+
+    def change(atom: Atom) -> Poly | None:
+        if atom.kind not in ("det", "power", "iterate") or atom.args[0] != function:
+            return None
+        poly.ring.use("taking common factors out of a matrix")
+        if atom.kind == "det":
+            return poly.ring.product(map(inverses.determinant, (left, core, right)))
+        if atom.data[0] == -1:
+            return matrices.product([inverses.inverse(m) for m in (right, core, left)]).at(*atom.args[-2:])
+        exponent = inverses.exponent_of(atom)
+        if is_similar and (symbols.is_integer(exponent) or (left - right.T).is_zero()):
+            return (left @ inverses.any_power(core, exponent) @ right).at(*atom.args[-2:])
+        return None
+
+    return binding.replaced(poly, function.free, change)
+
+
+def resolvents(poly: Poly) -> Iterator[Equation]:
+    """inv(M) (M - N) inv(N) = inv(N) - inv(M), for two sums that differ by one word."""
+    present = [m for m in inverted_in(poly) if len(m.body.terms) > 1 and inverses.is_invertible(m)]
+    for m, n in permutations(present, 2):
+        if matrices.sizes(m.rows) == matrices.sizes(n.rows) and len(matrices.words(m - n)) == 1:
+            ours, theirs = inverses.inverse(m), inverses.inverse(n)
+            yield private(ours @ (m - n) @ theirs - theirs + ours, (), "the resolvent identity")
+
+
 def _cuts(word: Matrix) -> list[tuple[Matrix, Matrix]]:
     chain = matrices.links(word)
     unit = matrices.identity_like(word)
@@ -56,6 +105,7 @@ def _updates(matrix: Matrix) -> Iterator[tuple[Matrix, Matrix, Matrix]]:
 
 
 def _related(capacitance: Matrix, others: list[Matrix]) -> _Through | None:
+    """A matrix that occurs, and factors with left capacitance right = that matrix."""
     if not capacitance.indices:
         one = matrices.scalar(capacitance.ring.one)
         return _Through(one, capacitance, one)

@@ -73,7 +73,7 @@ def _over(numerator: Poly, denominator: Poly) -> Poly:
 
 
 def _of_mono(mono: Mono, x: Atom, depth: int) -> Poly:
-    ring, term, shape = x.ring, x.ring.term(mono), limits.profile(mono, x.poly)
+    ring, term, shape = x.ring, x.ring.term(mono), limits.profile(mono, x)
     degree = shape.order.number
     if not shape.others and not shape.exponent:
         if degree == -1:

@@ -34,6 +34,7 @@ _BUILD: dict[str, Callable[[Atom, Sequence[Poly]], Poly]] = {
     "factorial": lambda _, a: functions.factorial(a[0]),
     "fn": lambda atom, a: functions.apply(atom.data, a[0]),
     "power": lambda atom, a: inverses.power_entry(atom, a[0], a[1], a[2]),
+    "iterate": lambda atom, a: inverses.iterate_entry(atom, *a),
     "det": lambda _, a: inverses.determinant(matrices.of_lambda(a[0])),
     "product": lambda _, a: ranges.product_of(a[0], a[1], a[2]),
     "primitive": lambda _, a: integrals.primitive(a[0], a[1]),

@@ -90,10 +90,16 @@ def sine_and_cosine(angle: Poly) -> tuple[Poly, Poly]:
             s, c = _of_single_term(unit * ratio(1, coefficient.denominator))
         if count != 1 or sine:
             ring.use("the addition formulas for sine and cosine")
-        ring.spend(abs(count))
-        s = s if count > 0 else -s
-        for _ in range(abs(count)):
-            sine, cosine = sine * c + cosine * s, cosine * c - sine * s
+        sine, cosine = turned((sine, cosine), (s, c), count)
+    return sine, cosine
+
+
+def turned(start: tuple[Poly, Poly], step: tuple[Poly, Poly], count: int) -> tuple[Poly, Poly]:
+    """The sine and cosine of one angle plus a multiple of another."""
+    (sine, cosine), s, c = start, step[0] if count > 0 else -step[0], step[1]
+    sine.ring.spend(abs(count))
+    for _ in range(abs(count)):
+        sine, cosine = sine * c + cosine * s, cosine * c - sine * s
     return sine, cosine
 
 

@@ -107,7 +107,7 @@ def _settled(poly: Poly, mono: Mono) -> Poly:
         unknowns = [a for a in atom.args[0].atoms() if a.kind in ("var", "entry")]
         for unknown in sorted(unknowns, key=lambda a: (a.kind == "var" and a.domain == "symbol", -a))[:1]:
             value = _value_for(atom, unknown)
-            if value is not None and _may_replace(unknown, value, rest):
+            if value is not None and may_replace(unknown, value, rest):
                 try:
                     changed = binding.substitute(rest, {unknown: value})
                 except Undefined:
@@ -126,7 +126,7 @@ def _value_for(condition: Atom, unknown: Atom) -> Poly | None:
     return None if unknown in value.walk() else value
 
 
-def _may_replace(unknown: Atom, value: Poly, rest: Poly) -> bool:
+def may_replace(unknown: Atom, value: Poly, rest: Poly) -> bool:
     """Inside a mean, a random symbol is not the value that it happens to have outside."""
     randomness = rest.ring.randomness
     if randomness is None or not randomness.among(unknown.poly + value):

@@ -15,7 +15,7 @@ from stepcheck.prove.form import (
     signs,
     sums,
 )
-from stepcheck.prove.form.poly import Atom, Mono, Poly, Unsupported, is_natural
+from stepcheck.prove.form.poly import Atom, Mono, Poly, Unsupported, is_natural, ratio
 
 
 def variable_between(lower: Poly, upper: Poly) -> Atom:
@@ -63,7 +63,7 @@ def whole_line(x: Atom, mono: Mono) -> Poly | None:
 
 
 def _evaluated(x: Atom, mono: Mono) -> Poly | None:
-    for method in (_split_at_kink, _gamma, _beta):
+    for method in (_split_at_kink, _gamma, _beta, _beta_on_half_line, _even):
         if (found := method(x, mono)) is not None:
             return found
     return _by_antiderivative(x, x.ring.term(mono))
@@ -113,7 +113,7 @@ def _gamma(x: Atom, mono: Mono) -> Poly | None:
     ring = x.ring
     if x.args != (ring.zero, ring.infinity):
         return None
-    shape = limits.profile(mono, x.poly)
+    shape = limits.profile(mono, x)
     decay = shape.exponent.split((x,))
     if shape.others or not decay or not (is_natural(shape.logs) or not shape.logs):
         return None
@@ -123,7 +123,7 @@ def _gamma(x: Atom, mono: Mono) -> Poly | None:
         changed = binding.substitute(ring.term(mono) * x.poly, {x: powers.exp(u.poly)})
         return integrate(u, changed)
     ((inner, rate), *more) = decay.items()
-    speed = limits.profile(inner, x.poly)
+    speed = limits.profile(inner, x)
     if more or speed.others or speed.logs or speed.exponent or not signs.is_nonzero(speed.order):
         return None
     height = powers.divide(shape.order + 1, speed.order)
@@ -140,11 +140,11 @@ def _beta(x: Atom, mono: Mono) -> Poly | None:
     ring = x.ring
     if x.args != (ring.zero, ring.one):
         return None
-    left = limits.profile(mono, x.poly)
+    left = limits.profile(mono, x)
     rest = powers.exp(left.exponent) * ring.term(left.others)
     if list(rest.terms.values()) != [1] or rest == ring.one:
         return None
-    right = limits.profile(next(iter(rest.terms)), 1 - x.poly)
+    right = limits.profile(next(iter(rest.terms)), x, 1 - x.poly)
     sides = (left, right)
     if right.others or right.exponent or not all(is_natural(side.logs + 1) for side in sides):
         return None
@@ -154,6 +154,41 @@ def _beta(x: Atom, mono: Mono) -> Poly | None:
     a, b = (ring.variable("interval", (ring.zero, ring.infinity)) for _ in sides)
     value = powers.divide(functions.gamma(a.poly) * functions.gamma(b.poly), functions.gamma(a.poly + b.poly))
     return _differentiated(value, [(v, s.order + 1, int(s.logs)) for v, s in zip((a, b), sides, strict=True)])
+
+
+def _beta_on_half_line(x: Atom, mono: Mono) -> Poly | None:
+    """x^s (c + d x^p)^-t, as in the densities of Student and Fisher."""
+    ring = x.ring
+    inner = {a.args[0] for a in ring.term(mono).walk() if a.kind in ("base", "log") and x in a.free} - {
+        x.poly
+    }
+    if x.args != (ring.zero, ring.infinity) or len(inner) != 1:
+        return None
+    near, groups = limits.profile(mono, x), (bracket := inner.pop()).split((x,))
+    rest, c = powers.exp(near.exponent) * ring.term(near.others), groups.pop((), ring.zero)
+    if list(rest.terms.values()) != [1] or len(groups) != 1 or not signs.is_positive(c):
+        return None
+    far, ((step, d),) = limits.profile(next(iter(rest.terms)), x, bracket), groups.items()
+    if near.logs or far.logs or far.exponent or far.others or len(step) != 1 or step[0][0] is not x:
+        return None
+    share = ratio(1, step[0][1])
+    low, high = (near.order + 1) * share, -far.order - (near.order + 1) * share
+    if share < 0 or not (signs.is_positive(d) and _may_converge(low) and _may_converge(high)):
+        return None
+    ring.use("the Beta integral")
+    beta = powers.divide(functions.gamma(low) * functions.gamma(high), functions.gamma(low + high))
+    return beta * powers.raised(c, -high) * powers.raised(d, -low) * share
+
+
+def _even(x: Atom, mono: Mono) -> Poly | None:
+    """Twice the integral over a half line, if that one is known."""
+    ring, term = x.ring, x.ring.term(mono)
+    if x.args or binding.substitute(term, {x: -x.poly}) != term:
+        return None
+    u = variable_between(ring.zero, ring.infinity)
+    halves = [(_evaluated(u, m), c) for m, c in binding.rename(term, (x,), (u,)).split((u,)).items()]
+    found = [value * factor for value, factor in halves if value is not None]
+    return ring.sum(found) * 2 if len(found) == len(halves) else None
 
 
 def _by_antiderivative(x: Atom, body: Poly) -> Poly | None:
@@ -178,7 +213,7 @@ def _inner_line(x: Atom, mono: Mono) -> tuple[Poly, Poly] | None:
     """Slope and offset of the linear function of x inside unknown functions, or else in the exponent."""
     term = x.ring.term(mono)
     inner = {arg for atom in term.walk() if atom.kind == "call" for arg in atom.args[:-1] if x in arg.free}
-    shape = limits.profile(mono, x.poly)
+    shape = limits.profile(mono, x)
     if not inner and not shape.others and signs.is_positive(x.poly):
         inner = {powers.absolute(shape.exponent)}
     line = inner.pop().linear(x) if len(inner) == 1 else None

@@ -22,8 +22,10 @@ from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsup
 if TYPE_CHECKING:
     from stepcheck.prove.form.matrices import Matrix
 
+_POWER_LAWS = "the laws of matrix powers"
 
-def _length(word: Matrix) -> tuple[Number, int]:
+
+def length(word: Matrix) -> tuple[Number, int]:
     """Longer products come first, and the identity last."""
     (mono,) = word.body.terms
     inside = [
@@ -37,7 +39,7 @@ def _without_scalar(matrix: Matrix) -> tuple[Poly, Matrix]:
     """Take out the factors that all words share, and scale the longest word that surely occurs to 1."""
     ring = matrix.ring
     found = [
-        (powers.factorise(c), word) for c, word in sorted(matrices.words(matrix), key=lambda w: _length(w[1]))
+        (powers.factorise(c), word) for c, word in sorted(matrices.words(matrix), key=lambda w: length(w[1]))
     ]
     found = [(factors, word) for factors, word in found if factors[0]]
     if not found:
@@ -100,12 +102,12 @@ def is_whole(matrix: Matrix) -> bool:
     if atom is None:
         return False
     used = tuple(index.args[1] for place in symbols.indices(atom) for index in place.atoms())
-    if atom.kind == "power":
+    if atom.kind != "entry":
         return used == matrices.sizes(atom.args[0].atoms()[0].bound)
     return used == matrix.ring.shapes.get(symbols.name_of(atom) or "")
 
 
-def _is_orthogonal(matrix: Matrix) -> bool:
+def is_orthogonal(matrix: Matrix) -> bool:
     if not matrix.ring.rules or len(matrix.body.terms) != 1:
         return False
     return (matrix.T @ matrix - matrices.identity_like(matrix)).is_zero()
@@ -165,44 +167,77 @@ def _simple_power(matrix: Matrix, exponent: Number) -> Matrix:
     if atom is not None and atom.kind == "power" and is_whole(matrix):
         inner = power(matrices.of_lambda(atom.args[0]), plain(atom.data[0] * exponent))
         return matrix.with_body(inner.at(*atom.args[1:]))
-    if exponent == -1 and _is_orthogonal(matrix):
+    if exponent == -1 and is_orthogonal(matrix):
         return matrix.T
     function, flip, symmetric = _canonical(matrix)
     i, j = (index.poly for index in matrix.indices[:: -1 if flip else 1])
     return matrix.with_body(_entry(function, exponent, symmetric or exponent != -1, i, j))
 
 
+def iterate(matrix: Matrix, exponent: Poly) -> Matrix:
+    """The power for any exponent: an integer, or any real number if the matrix is positive definite."""
+    if (number := exponent.number) is not None:
+        if number < 0 and not is_invertible(matrix):
+            raise Undefined
+        return power(matrix, number)
+    if len(matrix.rows) != 1 or not exponent.free.isdisjoint(matrix.indices):
+        raise Unsupported
+    if (diagonal := _diagonal(matrix)) is not None:
+        return matrix.with_body(powers.raised(diagonal, exponent) * matrices.identity_like(matrix).body)
+    function, flip, symmetric = _canonical(matrix)
+    i, j = (index.poly for index in matrix.indices[:: -1 if flip else 1])
+    place = symbols.ordered(i, j) if symmetric else (i, j)
+    return matrix.with_body(matrix.ring.atom("iterate", (None, symmetric), (function, exponent, *place)).poly)
+
+
+def iterate_entry(old: Atom, function: Poly, exponent: Poly, i: Poly, j: Poly) -> Poly:
+    if (function, exponent) != old.args[:2]:
+        return iterate(matrices.of_lambda(function), exponent).at(i, j)
+    place = symbols.ordered(i, j) if old.data[1] else (i, j)
+    return function.ring.atom("iterate", old.data, (function, exponent, *place)).poly
+
+
+def exponent_of(atom: Atom) -> Poly:
+    return atom.args[1] if atom.kind == "iterate" else atom.ring.number(atom.data[0])
+
+
+def _moved(atom: Atom, i: Atom, j: Atom) -> Poly:
+    return binding.rebuilt(atom, (*atom.args[:-2], i.poly, j.poly))
+
+
 def cancellations(atom: Atom, mono: Mono) -> Iterator[rules.Rule]:
     """The rules by which a power of a matrix absorbs the matrix, or another power of it."""
     ring, function = atom.ring, atom.args[0]
-    key = ("cancellations", function, atom.data)
+    key = ("cancellations", atom.args[:-2], atom.data)
     if key not in ring.memo:
         ring.memo[key] = []
         ring.memo[key] = list(_absorbing(atom))
     yield from ring.memo[key]
     for other, _ in mono if atom.data[0] != -1 else ():
-        if other.kind == "power" and other.args[0] == function:
-            a, b, c = (ring.index(function.atoms()[0].bound[0].args[1]) for _ in range(3))
-            pair = power_entry(atom, function, a.poly, b.poly) * power_entry(other, function, b.poly, c.poly)
-            merged = power(matrices.of_lambda(function), plain(atom.data[0] + other.data[0])).on((a, c))
-            yield rules.Rule(next(iter(pair.terms)), merged, "the laws of matrix powers", (b,), (a, c))
+        if other.kind in ("power", "iterate") and other.args[0] == function:
+            a, b, c = matrices.fresh(function.atoms()[0].bound[:1] * 3)
+            merged = any_power(matrices.of_lambda(function), exponent_of(atom) + exponent_of(other))
+            pair = _moved(atom, a, b) * _moved(other, b, c)
+            yield rules.Rule(next(iter(pair.terms)), merged.on((a, c)), _POWER_LAWS, (b,), (a, c))
+
+
+def any_power(matrix: Matrix, exponent: Poly) -> Matrix:
+    return iterate(matrix, exponent) if exponent.number is None else power(matrix, exponent.number)
 
 
 def _absorbing(atom: Atom) -> Iterator[rules.Rule]:
-    ring, function, (exponent, symmetric) = atom.ring, atom.args[0], atom.data
-    matrix = matrices.of_lambda(function)
-    technique = "cancelling a matrix against its inverse"
-    for flip in (False,) if symmetric else (False, True):
+    matrix = matrices.of_lambda(atom.args[0])
+    technique = "cancelling a matrix against its inverse" if atom.data[0] == -1 else _POWER_LAWS
+    for flip in (False,) if atom.data[1] else (False, True):
         side = matrix.T if flip else matrix
-        (b,), (c,) = side.rows, side.columns
-        a = ring.index(b.args[1])
-        near = power_entry(atom, function, *((b.poly, a.poly) if flip else (a.poly, b.poly)))
-        for factor, word in sorted(matrices.words(side), key=lambda w: _length(w[1])):
+        (b,), (c,), (a,) = side.rows, side.columns, matrices.fresh(side.rows)
+        near = _moved(atom, b, a) if flip else _moved(atom, a, b)
+        for factor, word in sorted(matrices.words(side), key=lambda w: length(w[1])):
             if not signs.is_nonzero(factor) or not _is_connected(word):
                 continue
-            found = rules.rule_for(near * word.body, ring.zero, technique, (a, b, c))
+            found = rules.rule_for(near * word.body, atom.ring.zero, technique, (a, b, c))
             if found is not None:
-                whole = power(side, plain(exponent + 1)).on((a, c)) * indicators.delta(b.poly - c.poly)
+                whole = any_power(side, exponent_of(atom) + 1).on((a, c)) * indicators.delta(b.poly - c.poly)
                 result = powers.divide(whole - near * (side.body - word.body * factor), factor)
                 factors = tuple(sorted(found.factors, key=lambda f: f[0] is not near.atom))
                 yield rules.Rule(factors, result, technique, (b, *found.inner), (a, c), kept=1)
@@ -239,7 +274,7 @@ def _simple_determinant(matrix: Matrix) -> Poly:
         ring.use("the laws of determinants")
         return powers.power(determinant(matrices.of_lambda(atom.args[0])), atom.data[0])
     result = ring.atom("det", None, (_canonical(matrix)[0],))
-    if result.wrap is None and _is_orthogonal(matrix):
+    if result.wrap is None and is_orthogonal(matrix):
         powers.square_to_one(result)
     return result.poly
 

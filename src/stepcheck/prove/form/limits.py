@@ -20,9 +20,9 @@ class Profile:
     others: Mono
 
 
-def profile(mono: Mono, x: Poly) -> Profile:
-    """Read a monomial in terms of a polynomial x; a symbolic order needs x to be positive."""
-    ring = x.ring
+def profile(mono: Mono, variable: Atom, x: Poly | None = None) -> Profile:
+    """Read a monomial in terms of the variable, or a polynomial x in it. A symbolic order needs x > 0."""
+    ring, x = variable.ring, x or variable.poly
     order, exponent, others = ring.zero, ring.zero, []
     logs: Number = 0
     logarithm = ring.atom("log", None, (x,))
@@ -31,12 +31,12 @@ def profile(mono: Mono, x: Poly) -> Profile:
             order += e
         elif atom is logarithm:
             logs = e
-        elif atom.kind == "raised" and atom.args[0] == x and atom.args[1].free.isdisjoint(x.free):
+        elif atom.kind == "raised" and atom.args[0] == x and variable not in atom.args[1].free:
             order += atom.args[1] * e
         elif atom.kind == "exp":
             (inner,) = atom.args[0].terms
             rest = ring.term(tuple(factor for factor in inner if factor != (logarithm, 1)))
-            if rest != atom.args[0] and rest.free.isdisjoint(x.free) and signs.is_positive(x):
+            if rest != atom.args[0] and variable not in rest.free and signs.is_positive(x):
                 order += rest * e
             else:
                 exponent += atom.args[0] * e
@@ -58,10 +58,14 @@ def limit(poly: Poly, variable: Atom, point: Poly, way: int) -> Poly:
     return _at_zero(binding.substitute(poly, {variable: near}), small)
 
 
+def _termwise(poly: Poly, t: Atom) -> Poly:
+    return poly.ring.sum(_of_mono(mono, t) * factor for mono, factor in poly.split((t,)).items())
+
+
 def _at_zero(poly: Poly, t: Atom) -> Poly:
     ring = poly.ring
     try:
-        return ring.sum(_of_mono(mono, t) * factor for mono, factor in poly.split((t,)).items())
+        return _termwise(poly, t)
     except Unsupported:
         if len(poly.terms) < 2:
             raise
@@ -80,8 +84,21 @@ def _blow_up(poly: Poly, t: Atom) -> int:
     return signs.direction(bits) if lowest and lowest[0][1] < 0 and not bits & signs.ZERO else 0
 
 
+def _without_growth(mono: Mono, t: Atom) -> Mono:
+    """Take out of each sum the exponential that outgrows its other terms."""
+    exponents = dict(mono)
+    for atom, exponent in mono:
+        for inner in atom.args[0].atoms() if atom.kind == "base" else ():
+            if inner.kind == "exp" and _blow_up(inner.args[0], t) > 0 and atom in exponents:
+                top = max(dict(term).get(inner, 0) for term in atom.args[0].terms)
+                rest = powers.base(atom.args[0] * t.ring.monomial({inner: -top}))
+                exponents[rest] = exponents.pop(atom) + exponents.get(rest, 0)
+                exponents[inner] = exponents.get(inner, 0) + top * exponent
+    return tuple((atom, e) for atom, e in exponents.items() if e)
+
+
 def _of_mono(mono: Mono, t: Atom) -> Poly:
-    ring, shape = t.ring, profile(mono, t.poly)
+    ring, shape = t.ring, profile(_without_growth(mono, t), t)
     ring.spend(5)
     order, value, bounded = shape.order, ring.one, False
     for atom, exponent in shape.others:
@@ -116,7 +133,9 @@ def _first_term(atom: Atom, t: Atom) -> tuple[int, Poly]:
         try:
             value = binding.substitute(poly, {t: ring.zero})
         except Unsupported:
-            return 0, binding.rebuilt(atom, [_at_zero(atom.args[0], t)])
+            return 0, binding.rebuilt(
+                atom, [(_termwise if atom.kind == "base" else _at_zero)(atom.args[0], t)]
+            )
     for degree in range(_HIGHEST_ORDER):
         value = binding.substitute(poly, {t: ring.zero})
         if not powers.vanishes(value):

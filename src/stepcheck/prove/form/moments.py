@@ -6,7 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from stepcheck.prove.form import binding, gaussians, indicators, matrices, sums, symbols
+from stepcheck.prove.form import (
+    binding,
+    calculus,
+    gaussians,
+    indicators,
+    matrices,
+    powers,
+    ranges,
+    sums,
+    symbols,
+)
 from stepcheck.prove.form.poly import Atom, Mono, Poly, Ring, is_natural, without
 
 if TYPE_CHECKING:
@@ -57,9 +67,11 @@ def joint(name: str, events: Poly) -> Poly:
 
 def marginal(variable: Atom, mono: Mono) -> Poly | None:
     """The sum rule, for a variable that is the value of one event and stands nowhere else."""
-    if len(mono) != 1 or mono[0][0].kind != "joint" or mono[0][1] != 1 or not _is_whole_range(variable):
+    atom = variable.ring.term(mono).atom
+    if atom is None or atom.kind not in ("joint", "slope") or not _is_whole_range(variable):
         return None
-    atom = mono[0][0]
+    if atom.kind == "slope":
+        return _marginal_slope(variable, atom)
     (chosen, *more) = [e for e in atom.args[0].atoms() if variable in e.free]
     family, value = chosen.args[: chosen.data[1]], chosen.args[chosen.data[1] :]
     if more or len(value) != 1 or any(variable in index.free for index in family):
@@ -69,6 +81,17 @@ def marginal(variable: Atom, mono: Mono) -> Poly | None:
         return None
     variable.ring.use("the sum rule of probability")
     return joint(atom.data, atom.args[0] - chosen.poly)
+
+
+def _marginal_slope(variable: Atom, slope: Atom) -> Poly | None:
+    """The sum of the derivatives of a joint distribution is the derivative of its marginal."""
+    function, point, *place = slope.args
+    (parameter,), body = binding.unbind(function)
+    indices = [index.atom for index in place if index.atom is not None and index.atom.kind == "var"]
+    if len(indices) != len(place) or any(variable in arg.free for arg in slope.args[1:]) or body.atom is None:
+        return None
+    found = marginal(variable, ((body.atom, 1),))
+    return found and binding.substitute(calculus.derivative(found, parameter, indices), {parameter: point})
 
 
 def _is_whole_range(variable: Atom) -> bool:
@@ -163,7 +186,7 @@ def _of_one_symbol(ring: Ring, mono: Mono, head: Atom, law: Distribution) -> Pol
     groups: dict[tuple[Poly, ...], Poly] = {}
     for atom, exponent in mono:
         if (member := _member(atom, head)) is None:
-            return None
+            return _of_product(ring, mono, head) if law.independent_members else None
         groups[member] = groups.get(member, ring.one) * ring.term(((atom, exponent),))
     if len(groups) > 1:
         return _of_members(ring, groups) if law.independent_members else None
@@ -174,6 +197,30 @@ def _of_one_symbol(ring: Ring, mono: Mono, head: Atom, law: Distribution) -> Pol
         ring.use("identical distributions")
         return expect(_with_member(ring.term(mono), head, member, law, head, first), "")
     return found
+
+
+def _of_product(ring: Ring, mono: Mono, head: Atom) -> Poly | None:
+    """The mean of a product with one factor for each member; the exponential of a sum is one too."""
+    index, body = None, ring.one
+    for atom, exponent in mono:
+        totals = [a for a in atom.args[0].atoms() if head in a.free] if atom.kind == "exp" else []
+        if atom.kind == "product":
+            (own,), factor = binding.unbind(atom.args[0])
+            factor = powers.power(factor, exponent)
+        elif len(totals) == 1 and totals[0].kind == "sum" and len(totals[0].bound) == 1:
+            (own,), term = binding.opened(totals[0])
+            scale = powers.divide(atom.args[0], totals[0].poly)
+            factor = powers.exp(scale * term * exponent)
+        else:
+            return None
+        index = index or own
+        if (own.domain, own.args) != ("index", index.args) or any(head in end.free for end in own.args):
+            return None
+        body *= binding.rename(factor, (own,), (index,))
+    if index is None or any(_member(a, head) != (index.poly,) for a in body.atoms() if head in a.free):
+        return None
+    ring.use("independence")
+    return ranges.product(index, expect(body, ""))
 
 
 def _with_member(

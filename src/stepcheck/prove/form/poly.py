@@ -8,6 +8,7 @@ call       arguments, sum of slots          an unknown function, differentiated 
 sum        one monomial                     summed or integrated over the `bound` variables
 lambda     body                             the body as a function of the `bound` variables
 power      lambda M, i, j                   entry (i, j) of the matrix M to the power `data`
+iterate    lambda M, exponent, i, j         the same, for an exponent that is not a number
 det        lambda M                         the determinant
 base       P                                P itself, kept whole under a negative or fractional exponent
 abs, log   P                                |P| and log |P|

@@ -9,6 +9,7 @@ from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsup
 
 LARGEST_WRITTEN_OUT = 6  # the size up to which a ring that unrolls writes a matrix out
 _MOST_TERMS = 24
+_ANCHORS = {"entry": 0, "iterate": 1, "call": 2, "factorial": 3, "log": 4, "base": 4}
 
 
 def between(index: Atom, body: Poly) -> Poly:
@@ -68,11 +69,13 @@ def _cut_at_step(index: Atom, mono: Mono, bound: Sequence[Atom]) -> Iterator[Pol
         if line is None or line[0].number not in (1, -1) or not symbols.is_integer(line[1]):
             continue
         rest, edge = without(mono, atom), -line[1] * line[0]
-        if not edge.free.isdisjoint(bound) and series.closed_form(index, rest) is None:
-            continue
+        if not edge.free.isdisjoint(bound) and any(a.kind not in ("var", "exp", "raised") for a, _ in rest):
+            continue  # without a closed form, the step is the simpler way to say it
         low, high = (edge + 1, last) if line[0].number == 1 else (first, edge - 1)
         if _is_range(first, low - 1) and _is_range(low, high) and (high == last or _is_range(high + 1, last)):
-            yield over(index, ring.term(rest), low, high)
+            result = over(index, ring.term(rest), low, high)
+            if not any(sums.ranges_depend(total, bound) for total in result.atoms()):
+                yield result
 
 
 def _is_range(first: Poly, last: Poly) -> bool:
@@ -85,9 +88,9 @@ def _anchor(index: Atom, mono: Mono) -> Poly | None:
     for atom in index.ring.term(mono).walk():
         if atom.kind == "sum" and sums.ranges_depend(atom, (index,)):
             return None
-        if index not in atom.free or atom.kind not in ("entry", "call", "factorial", "base", "log"):
+        if index not in atom.free or atom.kind not in _ANCHORS:
             continue
-        rank = ("entry", "call", "factorial", "log", "base").index(atom.kind) if atom.kind != "log" else 4
+        rank = _ANCHORS[atom.kind]
         for place, arg in enumerate(atom.args):
             line = arg.linear(index) if index in arg.free else None
             if line is None or line[0].number not in (1, -1) or not symbols.is_integer(line[1]):
@@ -98,7 +101,7 @@ def _anchor(index: Atom, mono: Mono) -> Poly | None:
                 order = (rank, head, place, -line[0].constant, len(offset.terms), line[1].constant)
                 found.append((order, arg))
     if any(atom is index and exponent < 0 for atom, exponent in mono):
-        found.append(((4, 0, 0, -1, 0, 0), index.poly))
+        found.append(((_ANCHORS["base"], 0, 0, -1, 0, 0), index.poly))
     return min(found, key=lambda option: option[0])[1] if found else None
 
 
@@ -142,6 +145,8 @@ def _from_one(index: Atom, body: Poly) -> Iterator[Poly]:
     before = first - 1
     if not symbols.is_integer(before) or last.constant.denominator != 1:
         return
+    if last == ring.infinity and any(variable.domain == "index" for variable in first.free):
+        return  # an outer sum over tails may converge where one over whole series does not
     low, high = _plain_end(before) if before else before, _plain_end(last)
     if not low and (low, high) == (before, last):
         return

@@ -76,7 +76,7 @@ def unify(pattern: Atom, target: Atom, variables: frozenset[Atom], values: Value
         pattern.kind == target.kind and pattern.data == target.data and len(pattern.args) == len(target.args)
     ):
         pattern.ring.spend(1)
-        if pattern.kind not in ("entry", "power"):
+        if pattern.kind not in ("entry", "power", "iterate"):
             yield from _unify_polys(pattern.poly, target.poly, variables, values)
             return
         *front, i, j = target.args
@@ -148,7 +148,7 @@ def reduce(ring: Ring, bound: tuple[Atom, ...], mono: Mono) -> Poly | None:
 def _candidates(ring: Ring, bound: tuple[Atom, ...], mono: Mono) -> Iterator[Rule | None]:
     yield from ring.rules
     for atom, exponent in mono if len(mono) > 1 else ():
-        if atom.kind == "power":
+        if atom.kind in ("power", "iterate"):
             yield from inverses.cancellations(atom, mono)
         elif atom.kind == "sum" and not is_natural(exponent):
             yield rule_for(atom.poly, atom.poly, "cancelling a common factor")

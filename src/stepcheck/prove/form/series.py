@@ -16,6 +16,8 @@ def closed_form(index: Atom, mono: Mono) -> Poly | None:
     for atom, exponent in mono:
         if atom is index and is_natural(exponent) and exponent <= _HIGHEST_POWER:
             degree = int(exponent)
+        elif atom is index and exponent == -1 and index.args == (ring.one, ring.infinity):
+            degree = -1
         elif atom.kind == "factorial":
             factorials[atom.args[0]] = exponent
         elif atom.kind in ("exp", "raised") and _is_geometric(atom, index):
@@ -24,6 +26,8 @@ def closed_form(index: Atom, mono: Mono) -> Poly | None:
             return None
     growth = binding.substitute(geometric, {index: ring.one})
     try:
+        if degree < 0:
+            return None if factorials or not _may_converge(growth) else -powers.log(1 - growth)
         if factorials:
             return _hypergeometric(index, mono, degree, growth, factorials)
         return _geometric(index, degree, growth, geometric)

@@ -87,14 +87,20 @@ def _square_up(ring: Ring, variables: Variables, mono: Mono) -> Poly | None:
             continue
         inner, body = binding.opened(atom) if ranges_depend(atom, variables) else ([], ring.one)
         for place, short in enumerate(inner):
-            edge = short.args[1].atom if short.domain == "index" else None
-            if edge in variables and edge.domain == "index" and short.args[0] == edge.args[0]:
-                inner[place] = full = ring.variable("index", edge.args)
-                body = binding.rename(body, (short,), (full,)) * indicators.above(edge.poly - full.poly + 1)
+            for edge in variables if short.domain == "index" else ():
+                if edge.domain == "index" and _is_cut_by(short, edge):
+                    inner[place] = full = ring.variable("index", edge.args)
+                    body = binding.rename(body, (short,), (full,)) * indicators.within(full.poly, *short.args)
         if inner and all(arg.free.isdisjoint(variables) for v in inner for arg in v.args):
             ring.use("exchanging the order of summation")
             return total((*variables, *inner), body * ring.monomial({**dict(mono), atom: exponent - 1}))
     return None
+
+
+def _is_cut_by(short: Atom, edge: Atom) -> bool:
+    """Whether one range is the part of another up to its index, or from there on."""
+    (first, last), (start, end) = short.args, edge.args
+    return (first, last) == (start, edge.poly) or (last == end and (first - edge.poly).number in (0, 1))
 
 
 def _orient_steps(ring: Ring, variables: Variables, mono: Mono) -> Poly | None:

@@ -35,11 +35,11 @@ def indices(atom: Atom) -> tuple[Poly, ...]:
     """The row and column of an entry, without those of size 1."""
     if atom.kind == "entry":
         return atom.args[1 + atom.data :]
-    return atom.args[1:] if atom.kind == "power" else ()
+    return atom.args[-2:] if atom.kind in ("power", "iterate") else ()
 
 
 def is_symmetric(atom: Atom) -> bool:
-    if atom.kind == "power":
+    if atom.kind in ("power", "iterate"):
         return bool(atom.data[1])
     return atom.kind == "entry" and len(atom.args) - atom.data == 3 and not SYMMETRIC.isdisjoint(traits(atom))
 
