@@ -10,6 +10,7 @@ from stepcheck.render.plain import plain_math
 
 MATH = r"""{ } { } [ ] < > ( ) # #1 #2 ## \a \b \a{ \def \let \newcommand \newenvironment \NewDocumentCommand
 \DeclarePairedDelimiter \DeclareMathOperator \newtheorem \iffalse \ifx \ifdefined \else \fi \only \IfValueTF
+\csname \endcsname \expandafter \ifthenelse \if \relax \NewEnviron \BODY
 \@ifstar \pdv \frac \sqrt \hat \text \ensuremath \\ \ & &lt; &#00; % ^ _ * = m o x x 1 √ ² ŷ ½ 𝐱 （ 中 """
 MARKUP = r"""$ $ $$ $$ \[ \] \( \) \\( ` ``` ```math ```{note} ::: --- > # - **Proof:** <!-- --> stepcheck:
 skip assume \begin{align} \end{align} \begin{frame} \begin{document} \input \usepackage \section \textbf

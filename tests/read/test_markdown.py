@@ -44,6 +44,9 @@ def test_every_dialect_gives_the_one_formula(note):
 @pytest.mark.parametrize(
     ("note", "expected"),
     [
+        ("```{math}\na = b\n\nc = d\n```", ["a=b", "c=d"]),
+        ("so\n[\na = \\pi\n]\n", [r"a=\pi"]),
+        (r"$$a (\#eq:x)$$", [r"a\label{eq:x}"]),
         (r"$a$$b$", ["a", "b"]),
         (r"$x \text{ if $y$} z$", [r"x\text{if$y$}z"]),
         ("$$\na\n> b\n$$", ["a>b"]),

@@ -18,6 +18,12 @@ from tests.read.reading import directives, formulas, headings, latex, of_kind, p
         (r"\DeclarePairedDelimiterX\ip[2]{(}{)}{#1,#2}\ip ab", r"\left(a,b\right)"),
         (r"\NewDocumentCommand\E{o m}{E\IfValueT{#1}{_#1}[#2]}\E{x}\E[q]{y}", "E[x]E_q[y]"),
         (r"\def\s{a+b}\frac\s\s\hat\s", r"\frac{a+b}{a+b}\hat{a+b}"),
+        (r"\def\d#1{\expandafter\def\csname b#1\endcsname{{\bf #1}}}\d x\bx", r"{\bfx}"),
+        (r"\def\l#1{\ifx\l#1\else(#1)\expandafter\l\fi}\l ab\l c", "(a)(b)c"),
+        (r"\newcommand\p[1][]{\ifthenelse{\equal{#1}{}}{p}{p_#1}}\p\p[2]", "pp_2"),
+        (r"\def\p#1{\ifx&#1&p\else q\fi\if\relax\detokenize{#1}\relax r\fi}\p{}\p1", "prq"),
+        (r"\ifshort a\else b\fi", r"\ifshortab"),
+        (r"\def\eqref#1{equation #1}\eqref{a}", r"\eqref{a}"),
         (r"\pdv[2]{f}{x}", r"\frac{\partial^{2}f}{\partialx^{2}}"),
         (r"\providecommand{\norm}[1]{N#1}\norm x", "Nx"),
         (r"\ifdefined\a 1\else 2\fi \iffalse 3\iftrue 4\fi\fi \iff", r"2\iff"),
@@ -54,6 +60,8 @@ def test_a_runaway_macro_costs_one_formula(definition, name):
         (r"\def\be{\begin{equation}}\def\ee{\end{equation}} \be a \ee", [r"\begin{equation}a\end{equation}"]),
         (r"\newenvironment{m}{\[}{\]} \begin{m} a \end{m}", ["a"]),
         (r"\newenvironment{m}{\align}{\endalign} \begin{m} a \end{m}", [r"\begin{align}a\end{align}"]),
+        (r"\NewEnviron{m}{\[\BODY\]} \begin{m} a \end{m}", ["a"]),
+        (r"\renewenvironment{gather}{\x}{\y} \begin{gather}a\end{gather}", [r"\begin{gather}a\end{gather}"]),
         (r"\newif\ifkey \ifkey $a$ \else $b$ \fi \iffalse $c$ \fi", ["a", "b"]),
         (r"\usepackage{physics} $\qty(a) \vb{x}$", [r"(a)\mathbf{x}"]),
         ("$a = b\n\nnext $c$", ["! this $ is never closed", "c"]),
@@ -86,6 +94,11 @@ def test_headings():
     \textbf{Example 2.} an \textbf{example}"""
     titled = [("Theorem", 6), ("", 6), ("Proof", 6), ("", 6), ("Example 2", 6)]
     assert headings(note, "note.tex") == [("One", 2), ("Slide", 5), *titled]
+
+
+@pytest.mark.parametrize("note", [r"\noindent{\bf Proof.} a", r"\begin{block}{Proof} a \end{block}"])
+def test_other_ways_to_start_a_proof(note):
+    assert headings(note, "note.tex") == [("Proof", 6)]
 
 
 def test_comments():

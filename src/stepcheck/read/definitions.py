@@ -101,6 +101,12 @@ _BARE_ENDS: dict[str | int, str] = {
 }
 
 
+def _collecting_environment(stream: Stream, macros: Macros) -> None:
+    name, parameters = stream.name(), _latex_parameters(stream)
+    body = tuple(len(parameters) if part == "\\BODY" else part for part in template(stream.argument()))
+    macros[f"\\begin{{{name}}}"] = Macro(body, (*parameters, Parameter(closing=(f"\\end{{{name}}}",))))
+
+
 def _def(stream: Stream, macros: Macros) -> None:
     name = stream.name()
     pattern = template(stream.until("{"))
@@ -173,6 +179,7 @@ _FORMS: dict[str, Callable[[Stream, Macros], None]] = {
     "ProvideDocumentCommand": partial(_command, signature=_xparse_parameters, replace=False),
     "newenvironment renewenvironment": partial(_environment, signature=_latex_parameters),
     "NewDocumentEnvironment RenewDocumentEnvironment": partial(_environment, signature=_xparse_parameters),
+    "NewEnviron RenewEnviron": _collecting_environment,
     "def gdef edef xdef": _def,
     "let": _let,
     "DeclareMathOperator": _operator,

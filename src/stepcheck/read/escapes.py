@@ -20,7 +20,10 @@ def markdown_math(latex: str, offset: int, quote_depth: int = 0) -> list[Token]:
         latex = re.sub(rf"(?<=\n)(?:[ \t]*>){{1,{quote_depth}}}", blanked, latex)
     if "<" in latex:
         latex = re.sub(r"<!--.*?-->|<br ?/?>", blanked, latex, flags=re.DOTALL)
-    tokens = lex(latex, offset)
+    # bookdown's label, respelled at the same length so that offsets stay true
+    tokens = lex(re.sub(r"\(\\#(eq:[\w:./-]+)\)", r"\\@{\1}", latex), offset)
+    if "\\#" in latex:
+        tokens = [token._replace(text="\\label") if token.text == "\\@" else token for token in tokens]
     if _ROW_BREAK in latex:
         tokens = _single_backslashes(latex, tokens)
     if "\\_" in latex or "\\*" in latex:

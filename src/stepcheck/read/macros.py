@@ -8,20 +8,15 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from stepcheck.read import limits, packages
-from stepcheck.read.definitions import DEFINERS, NO_VALUE, ORIGINAL, Macro, Macros, Parameter
+from stepcheck.read.conditionals import Conditionals
+from stepcheck.read.definitions import DEFINERS, ORIGINAL, Macro, Macros, Parameter
 from stepcheck.read.document import Token
 from stepcheck.read.limits import ReadError
 from stepcheck.read.stream import Stream
 from stepcheck.read.tokens import lex, spelled
+from stepcheck.read.vocabulary import is_structure
 
 _PRESENT = "\\BooleanTrue"
-# For each test: whether it asks for a missing argument, and how many branches follow it.
-_ARGUMENT_TESTS = {
-    f"\\If{name}{branches}": ((name == "NoValue") != (branches == "F"), len(branches))
-    for name in ("NoValue", "Value", "Boolean")
-    for branches in ("TF", "T", "F")
-}
-_NOT_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool", "\\ifdef", "\\ifstrempty")
 # Built-in commands take a macro as one argument, however many tokens it stands for.
 _ARGUMENT_COUNTS = {f"\\{name}": 2 for name in ("frac", "dfrac", "tfrac", "binom")} | {
     f"\\{name}": 1
@@ -66,7 +61,7 @@ class Expander(Stream):
         self.scope = scope
         self.in_math = True
         self._built_in = _built_in() if built_in is None else built_in
-        self._both_branches: list[bool] = []  # for each open conditional
+        self._conditionals = Conditionals(self, scope.macros)
         self._use = Token("", -1, -1)  # the outermost macro being expanded
         self._below_use = 0  # how many waiting tokens come after it
         self._produced = 0
@@ -88,7 +83,7 @@ class Expander(Stream):
                 macro = self._built_in.get(text)
             else:
                 macro = macros.get(text) or self._built_in.get(text)
-            if macro is not None:
+            if macro is not None and not is_structure(text):
                 self._expand(token, macro)
             elif text in DEFINERS:
                 DEFINERS[text](self, macros)
@@ -141,29 +136,30 @@ class Expander(Stream):
         if text in _ARGUMENT_COUNTS:
             self._brace_macros(_ARGUMENT_COUNTS[text])
             return False
-        if text in _ARGUMENT_TESTS:
-            wants_missing, count = _ARGUMENT_TESTS[text]
-            holds = (self.name() == NO_VALUE) == wants_missing
-            branches = [self.argument() for _ in range(count)] + [[]]
-            self.push(branches[0 if holds else 1])
-        elif text in ("\\@ifstar", "\\@ifnextchar"):
-            wanted = "*" if text == "\\@ifstar" else self.name()
-            yes, no = self.argument(), self.argument()
-            self.push(yes if (self.take("*") if text == "\\@ifstar" else self.peek() == wanted) else no)
-        elif text == "\\only":
+        if text == "\\only":
             self._only()
         elif text == "\\ensuremath" and self.in_math:
             self.push(self.argument())
-        elif _is_conditional(text):
-            self._conditional(text)
-        elif text in ("\\else", "\\fi"):
-            if self._both_branches and (text == "\\fi" or not self._both_branches[-1]):
-                self._both_branches.pop()
-                if text == "\\else":
-                    self._skip_branch()
+        elif text == "\\csname":
+            name = spelled(self.until("\\endcsname")).strip()
+            self.push([Token("\\" + name, token.start, self.end, False)] if name else [])
+        elif text == "\\expandafter":
+            self._expand_after()
         else:
-            return False
+            return self._conditionals.follow(text, self.in_math)
         return True
+
+    def _expand_after(self) -> None:
+        held = self.argument()
+        while self.take("\\expandafter"):
+            held += self.argument()
+        if self.peek().startswith("\\"):
+            (token,) = self.argument()
+            if macro := self.scope.macros.get(token.text):
+                self._expand(token, macro)
+            elif not self._control(token):
+                self.push([token])
+        self.push(held)
 
     def _brace_macros(self, count: int) -> None:
         at = len(self.waiting) - 1
@@ -190,30 +186,3 @@ class Expander(Stream):
         content = self.argument()
         if not (self.in_math and self.peek() == "\\only" and not slides.endswith("-")):
             self.push(content)
-
-    def _conditional(self, text: str) -> None:
-        holds = {"\\iftrue": True, "\\iffalse": False, "\\ifmmode": self.in_math}.get(text)
-        if text == "\\ifdefined":
-            holds = self.name() in self.scope.macros
-        elif text == "\\ifx":
-            first, second = self.name(), self.name()
-            if "undefined" in first + second:
-                holds = first not in self.scope.macros and second not in self.scope.macros
-        elif text == "\\if" and self.peek() == "0":
-            holds = False
-        # A switch such as \ifsolutions hides text that is still worth checking.
-        if holds is not False or self._skip_branch() == "\\else":
-            self._both_branches.append(holds is None and not self.in_math)
-
-    def _skip_branch(self) -> str:
-        depth = 0
-        while self.waiting:
-            text = self.waiting.pop().text
-            if depth == 0 and text in ("\\else", "\\fi"):
-                return text
-            depth += _is_conditional(text) - (text == "\\fi")
-        return ""
-
-
-def _is_conditional(text: str) -> bool:
-    return text.startswith("\\if") and text not in _NOT_CONDITIONALS

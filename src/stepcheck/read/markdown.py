@@ -5,8 +5,8 @@ Markdown parsers lose columns and mangle mathematics, so this scans the text as 
 
 from __future__ import annotations
 
-import html
 import re
+from itertools import pairwise
 
 from stepcheck.read import limits, pasted
 from stepcheck.read.definitions import DEFINERS
@@ -14,7 +14,9 @@ from stepcheck.read.document import Formula, Source
 from stepcheck.read.escapes import markdown_math
 from stepcheck.read.limits import ReadError
 from stepcheck.read.macros import Scope
-from stepcheck.read.pieces import DISPLAYS, TITLED, TITLES, Pieces, expanded
+from stepcheck.read.markup import closing_dollar, is_money, plain
+from stepcheck.read.pieces import Pieces, expanded
+from stepcheck.read.vocabulary import DISPLAYS, TITLED, TITLES
 
 FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t\r]*\n(?=\s*[\w\"#-]+.*[:=]|---)(?s:(.*?))^(\1|\.\.\.)[ \t\r]*$", re.M
@@ -29,6 +31,7 @@ _MARK = re.compile(
       | (?P<lead_in>(?P<emphasis>\*{{1,3}}|_{{1,3}}|<(?:b|strong|em|i)>)
           (?P<name>\[?(?i:{_TITLE})(?![a-z])[^*_<\n]{{0,120}})(?:[*_]{{1,3}}|</\w+>)[.:：]?)
       | (?P<definition>\\(?:{_DEFINER})(?![A-Za-z]))
+      | (?P<bare_bracket>\[[ \t\r]*\n(?P<lines>(?:[^\n$\[\]][^\n$]*\n)+?)[ \t]*\][ \t\r]*$)
       | (?P<underlined>(?P<line>\w[^\n$\\]*)\n(?P<rule>={{3,}}|-{{3,}})[ \t\r]*$))
     | (?P<indented>\n[ \t\r]*\n(?:[ ]{{4}}|\t)(?![ \t]*(?:[$<\r\n]|\\|[-*+]\s|\d+\.\s|```)))
     | (?=[$\\`<{{\]:!])(?:
@@ -69,28 +72,6 @@ _QUARTO_TITLES = {
     "cnj": "conjecture",
 } | {"def": "definition", "exm": "example", "exr": "exercise", "sol": "solution", "rem": "remark"}
 _BARE_MATH = DISPLAYS | {"array", "cases", "matrix", "pmatrix", "bmatrix", "vmatrix"}
-_MARKUP = [
-    (re.compile(r"(?<=\n)[ \t]*(?:>[ \t]?)+"), ""),
-    (
-        re.compile(r"\n[ \t]*(?:[-*+]|\d{1,3}[.)])[ \t]+|\n[ \t]*(?:[-*_=][ \t]*){3,}(?=\r?\n)|\n(?=\|)"),
-        "\n\n",
-    ),
-    (re.compile(r"</?(?:p|li|div|tr|h\d|br|blockquote|details|summary)\b[^<>]*>"), "\n\n"),
-    (re.compile(r"\\?@ref\((eq:[\w:.-]+)\)|@(eq-[\w-]*\w)|\\ref\{([^{}]*)\}"), r"\\eqref{\1\2\3}"),
-    (
-        re.compile(
-            r"(\\eqref\{[^{}]*\})|\\([!-/:-@\[-`{-~])|</?[A-Za-z][\w-]*(?:\s+[\w-]+=[^<>]*)?\s*/?>"
-            r"|\{%[^%]*%\}|\{[:#.][^{}\n]*\}|\[\^\w+\]:?|[*\[\]\u200b\ufeff]|~~|(?<!\w)_+|_+(?!\w)"
-        ),
-        r"\1\2",
-    ),
-]
-
-
-def plain(markdown: str) -> str:
-    for pattern, replacement in _MARKUP:
-        markdown = pattern.sub(replacement, markdown)
-    return html.unescape(markdown)
 
 
 class MarkdownReader:
@@ -194,11 +175,11 @@ class MarkdownReader:
 
     def _on_single(self, mark: re.Match[str]) -> None:
         start = mark.end()
-        end = _closing_dollar(self.text, start, self._paragraph_end(start))
+        end = closing_dollar(self.text, start, self._paragraph_end(start))
         if end is None:
             if re.match(r"\\[A-Za-z]|[A-Za-z]\s*[=^(]", self.text[start : start + 9]):
                 self.pieces.problem(self.source, mark.start(), start, "this $ is never closed")
-        elif not _is_money(
+        elif not is_money(
             self.text[start - 2 : start - 1], self.text[start:end], self.text[end + 1 : end + 2]
         ):
             self._delimited(mark, start, end, end + 1, False)
@@ -236,6 +217,11 @@ class MarkdownReader:
         if mark[0][0] != "$" or mark["dollar"]:
             self._delimited(mark, *mark.span("inside"), mark.end(), False)
 
+    def _on_bare_bracket(self, mark: re.Match[str]) -> None:
+        r"""Copying from a chat assistant turns \[ and \] into plain brackets."""
+        if re.search(r"\\[A-Za-z]|=", mark["lines"]):
+            self._delimited(mark, *mark.span("lines"), mark.end(), True)
+
     def _on_script(self, mark: re.Match[str]) -> None:
         self._delimited(mark, *mark.span("latex"), mark.end(), "display" in mark["mode"])
 
@@ -263,9 +249,13 @@ class MarkdownReader:
         is_prose = bar[0] == ":" or (info.startswith("{") and _PROSE_DIRECTIVES.match(name))
         if is_prose and name != "math" and not _CODE_DIRECTIVES.match(name):
             title = _TITLED_BLOCK.search(info)
-            self._blocks.append((bar[:3] if bar[0] == ":" else bar, title is not None))
+            self._blocks.append(
+                (bar[:3] if bar[0] == ":" else bar, title is not None and "-start" not in name)
+            )
             if title:
                 self.pieces.heading((title[1] or _QUARTO_TITLES[title[2]]).capitalize(), TITLED)
+            elif name.endswith("-end"):
+                self.pieces.heading("", TITLED)
             self.at = max(self.at, options.end() - 1)
             return
         closing = re.compile(rf"{_MARGIN}{bar}{bar[0]}*[ \t\r]*$|\Z", re.M).search(
@@ -274,12 +264,21 @@ class MarkdownReader:
         assert closing is not None
         self.at = closing.end()
         if name == "math":
-            label = re.search(r"(?:label|name):\s*(\S+)", options[0])
-            start = options.end() if options[0] else mark.start("info") + mark["info"].index("math") + 4
-            start += self.text[start : start + 1] == "}" and not options[0]
-            self.formula(min(start, closing.start()), closing.start(), True, label[1] if label else "")
+            start = (
+                options.end() if options[0] else mark.start("info") + mark["info"].index("math") + len("math")
+            )
+            start += self.text.startswith("}", start)
+            self._math_block(min(start, closing.start()), closing.start(), options[0], info.startswith("{"))
         elif info in ("{=latex}", "{=tex}"):
             self._nested(mark.end(), closing.start())
+
+    def _math_block(self, start: int, end: int, options: str, is_myst: bool) -> None:
+        """In MyST a blank line separates equations."""
+        label = re.search(r"(?:label|name):\s*(\S+)", options)
+        splits = is_myst and "\\begin" not in self.text[start:end]
+        gaps = [gap.start() for gap in _BLANK_LINE.finditer(self.text, start, end)] if splits else []
+        for first, last in pairwise([start, *gaps, end]):
+            self.formula(first, last, True, label[1] if label else "")
 
     def _nested(self, start: int, end: int) -> None:
         MarkdownReader(self.source, self.scope, self.pieces, start, end).read()
@@ -324,18 +323,3 @@ class MarkdownReader:
 
     def _on_escape(self, mark: re.Match[str]) -> None:
         """It stays in the prose, and opens nothing."""
-
-
-def _closing_dollar(text: str, start: int, limit: int) -> int | None:
-    r"""The next dollar sign, passing over those in `\text{if $x$}`."""
-    marks = re.compile(r"\\(?:text\w*|mbox)\{(?:[^{}$]|\$[^$]*\$)*\}|\\.|(\$)").finditer(text, start, limit)
-    return next((mark.start() for mark in marks if mark[1]), None)
-
-
-def _is_money(before: str, inside: str, after: str) -> bool:
-    if re.search(r"[\\^_=]", inside):
-        return False
-    has_words = re.search(r"[A-Za-z]{2}\W|[\u4e00-\u9fff]", inside) is not None
-    if inside[0].isdigit():
-        return after.isdigit() or (has_words and inside[-1] in " \n(，")
-    return before.isdigit() and has_words

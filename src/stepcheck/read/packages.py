@@ -1,11 +1,16 @@
 """Commands of common packages, defined in plain terms. A note's own definitions take their place."""
 
 ALWAYS = r"""
-\def\relax{} \def\protect{} \def\xspace{} \def\global{} \def\long{} \def\expandafter{} \def\noexpand{}
+\def\relax{} \def\protect{} \def\xspace{} \def\global{} \def\long{} \def\noexpand{}
 \def\makeatletter{} \def\makeatother{} \def\newif#1{} \def\require#1{} \def\mathchoice#1#2#3#4{#1}
-\def\texorpdfstring#1#2{#1} \def\ifthenelse#1#2#3{#2} \def\lefteqn#1{#1} \def\Aboxed#1{#1}
+\def\texorpdfstring#1#2{#1} \def\detokenize#1{#1} \def\lefteqn#1{#1} \def\Aboxed#1{#1}
 \NewDocumentCommand\MoveEqLeft{o}{} \NewDocumentCommand\displaybreak{o}{} \def\qedhere{}
 \let\shortintertext\intertext
+\def\ifstrempty#1{\ifthenelse{\isempty{#1}}} \let\ifblank\ifstrempty
+\def\ifstrequal#1#2{\ifthenelse{\equal{#1}{#2}}}
+\NewDocumentEnvironment{empheq}{o m}{\begin{align}}{\end{align}}
+\NewDocumentEnvironment{block}{d<> m}{\par\textbf{#2}\par}{\par}
+\NewDocumentEnvironment{alertblock}{}{\begin{block}}{\par}
 
 \NewDocumentCommand\pause{o}{}
 \NewDocumentCommand\uncover{d<> m}{#2} \let\visible\uncover \let\alert\uncover \let\action\uncover

@@ -13,17 +13,6 @@ from stepcheck.read.macros import Expander, Scope
 from stepcheck.read.tokens import DIRECTIVE, PARAGRAPH
 from stepcheck.read.unicode import in_tex
 
-DISPLAYS = frozenset(
-    name + star
-    for name in """equation align alignat flalign xalignat gather multline eqnarray displaymath dmath
-    IEEEeqnarray empheq aligned alignedat gathered split""".split()  # noqa: SIM905
-    for star in ("", "*")
-)
-TITLES = """theorem proof lemma corollary proposition claim definition example exercise problem question
-solution answer remark assumption conjecture derivation
-定理 证明 引理 推论 命题 定义 例题 例 习题 练习 解析 解 推导""".split()  # noqa: SIM905
-SLIDE, TITLED = 5, 6  # levels of headings
-
 
 class Comment(NamedTuple):
     """A `stepcheck:` comment with its delimiters. What it covers is known only when the note is read."""

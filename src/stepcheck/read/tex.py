@@ -9,13 +9,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from stepcheck.read import limits
-from stepcheck.read import tex_vocabulary as known
+from stepcheck.read import vocabulary as known
 from stepcheck.read.document import Formula, Source, Token
 from stepcheck.read.escapes import blanked
 from stepcheck.read.files import OUTSIDE, Project
 from stepcheck.read.limits import ReadError
 from stepcheck.read.macros import Expander, Scope
-from stepcheck.read.pieces import DISPLAYS, SLIDE, TITLED, TITLES, Pieces, finished
+from stepcheck.read.pieces import Pieces, finished
 from stepcheck.read.tokens import PARAGRAPH, lex, spelled
 
 _VERBATIM = re.compile(
@@ -141,7 +141,11 @@ class _File:
         elif name in known.REFERENCES:
             self.pieces.words(" ".join(f"\\eqref{{{label.strip()}}}" for label in stream.name().split(",")))
         elif name in known.EMPHASIS:
-            self._emphasis()
+            self._emphasis(stream.argument())
+        elif name in known.FONT_SWITCHES and self._starts_paragraph:
+            ahead = stream.waiting[: -known.LEAD_IN_TOKENS : -1]
+            if lead_in := known.LEAD_IN.match(_words(ahead)):
+                self.pieces.heading(lead_in[0], known.TITLED)
         elif name in known.INCLUDES:
             self._include(token, known.INCLUDES[name])
         elif name in known.PACKAGES:
@@ -180,10 +184,9 @@ class _File:
         if any(token.text in _CLOSERS for token in title):
             self.stream.push([*title, title[-1]._replace(text=PARAGRAPH)])
 
-    def _emphasis(self) -> None:
-        inside = self.stream.argument()
+    def _emphasis(self, inside: list[Token]) -> None:
         if self._starts_paragraph and known.LEAD_IN.match(_words(inside)):
-            self._heading(inside, TITLED)
+            self._heading(inside, known.TITLED)
         else:
             self.stream.push(inside)
 
@@ -208,17 +211,17 @@ class _File:
         kind = known.THEOREMS.get(name.rstrip("*").lower(), name.rstrip("*").lower())
         if name == "document":
             self.pieces.drop_since(self._first_piece) if opens else stream.waiting.clear()
-        elif opens and name in DISPLAYS:
+        elif opens and name in known.DISPLAYS:
             self._formula(token, [token], f"\\end{{{name}}}", display=True)
         elif opens and name in known.PICTURES:
             stream.skip_past(f"\\end{{{name}}}")
-        elif kind in TITLES:
-            self.pieces.heading(kind.capitalize() if opens else "", TITLED)
+        elif kind in known.TITLES:
+            self.pieces.heading(kind.capitalize() if opens else "", known.TITLED)
             if opens:
                 self._skip_arguments(0)
         elif opens and known.SLIDES.fullmatch(name):
             self._skip_arguments(0)
-            self._heading(stream.argument() if stream.peek() == "{" else [], SLIDE)
+            self._heading(stream.argument() if stream.peek() == "{" else [], known.SLIDE)
         else:
             if opens:
                 self._skip_arguments(known.ENVIRONMENT_ARGUMENTS.get(name, 0))
