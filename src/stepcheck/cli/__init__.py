@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from stepcheck.cli import check, eq, notes, report
 from stepcheck.cli.options import CommandError, complain, version
+from stepcheck.run.one import collect_garbage_rarely
 
 SUBCOMMANDS = (check, eq, report, notes)
 _EXAMPLES = r"""examples:
@@ -41,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    collect_garbage_rarely()
     parser = _parser()
     args = parser.parse_args(argv)
     if args.version:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Mapping
@@ -34,6 +35,12 @@ def load_checker() -> None:
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     import stepcheck.judge  # noqa: F401
+
+
+def collect_garbage_rarely() -> None:
+    """For our own processes only. At Python's default pace the collector takes a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(100_000, 10, 10)
 
 
 def check_file(task: Task, edited: Mapping[str, bytes] | None = None) -> Outcome:

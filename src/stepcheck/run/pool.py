@@ -14,7 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import TypeAlias
 
 from stepcheck.run.discover import Task
-from stepcheck.run.one import Outcome, failed
+from stepcheck.run.one import Outcome, collect_garbage_rarely, failed
 
 Work: TypeAlias = Callable[[Task], Outcome]
 
@@ -57,6 +57,7 @@ def _until_broken(
 
 
 def _start_worker() -> None:
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent stops its workers
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
