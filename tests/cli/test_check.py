@@ -156,3 +156,10 @@ def test_watch_sees_a_macro_file_change_and_stops_on_ctrl_c(write):
             watching.send_signal(signal.SIGINT)
         assert "Traceback" not in watching.stderr.read()
     assert watching.returncode == 130
+
+
+def test_a_module_is_run_only_when_named_and_its_prints_stay_out_of_the_json(write, stepcheck):
+    write("a.md", RIGHT), write("noisy.py", "print('hello')")
+    assert stepcheck("check", ".").err == ""
+    ran = stepcheck("check", "noisy.py", "--format", "json")
+    assert "hello" in ran.err and json.loads(ran.out)["files"][0]["path"] == "noisy.py"

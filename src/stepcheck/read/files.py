@@ -122,8 +122,11 @@ class Project:
     def load(self, path: Path) -> Source:
         if not self.holds(path):
             raise ReadError(OUTSIDE)
-        self.seen.setdefault(str(path), "")
-        data = self._edited.get(os.path.realpath(path)) or read_bytes(path)
+        try:
+            data = self._edited.get(os.path.realpath(path)) or read_bytes(path)
+        except ReadError:
+            self.seen[str(path)] = fingerprint(path)
+            raise
         self.seen[str(path)] = digest(data)
         return Source(str(path), with_line_feeds(decode(data)[0]) if data else "")
 

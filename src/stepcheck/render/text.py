@@ -86,7 +86,9 @@ def _fix_in_view(step: Step) -> tuple[Place, str]:
     for fix in step.finding.fixes[:1]:
         place, own = fix.place, step.place
         if place and (place.path, place.cell) == (own.path, own.cell) and place.line in step.excerpt:
-            return place, f" write {printable(fix.replacement)}" if fix.replacement.strip() else " delete"
+            is_point = (place.line, place.column) == (place.end_line, place.end_column)
+            text = printable(fix.replacement.strip())
+            return place, f" {'insert' if is_point else 'write'} {text}" if text else " delete"
     return step.place, ""
 
 
