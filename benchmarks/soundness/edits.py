@@ -138,7 +138,9 @@ def edit(step, rng):
 def _weakened(assumptions, rng):
     options = [replace(assumptions, independent=frozenset())]
     for name, properties in assumptions.properties.items():
-        if not any(law.covariance and name in law.covariance.free for law in assumptions.laws.values()):
+        if properties and not any(
+            law.covariance and name in law.covariance.free for law in assumptions.laws.values()
+        ):
             dropped = rng.choice(sorted(properties))
             for instead in ([], _WEAKER.get(dropped, [])):
                 weaker = properties.difference([dropped]).union(instead)

@@ -13,13 +13,15 @@ _FAILURES = (Undefined, ArithmeticError, ValueError)
 
 def label(step, trials=12, conditions=lambda data: True):
     """False if it clearly fails on some data, True if it holds on all, None if too few data were usable."""
-    held = 0
+    held = work = 0
     trials *= 4 if step.claim.kind in ("at_most", "below") else 1
     discrete = any(op in part.ops for part in step.claim.parts for op in ("prob", "over"))
     integers = _integers(step)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         for seed in range(3 * trials):
+            if work > 400 * trials and seed > 7:  # integrals and expectations are slow
+                break
             data = Data(step.assumptions, seed, {name: _wholes(seed)[name] for name in integers}, discrete)
             try:
                 gap = _GAPS[step.claim.kind](step, data, conditions)
@@ -32,6 +34,8 @@ def label(step, trials=12, conditions=lambda data: True):
                         return False
             except _FAILURES:
                 continue
+            finally:
+                work += data.work
             held += bool(gap < 1e-6)
             if held == trials:
                 break
@@ -75,10 +79,9 @@ def _at_most(step, data, conditions):
     return _distance(left, right) * (left > right).item()
 
 
-def _allowed(data, variable, value):
+def _is_allowed(data, variable, value):
     properties = data.assumptions.properties.get(variable.data, ())
-    need(value.min() > 0 or not {"positive", "nonnegative"} & set(properties))
-    return {variable.data: value}
+    return value.min() > 0 or not {"positive", "nonnegative"} & set(properties)
 
 
 def _follows(step, data, conditions):
@@ -119,7 +122,8 @@ def _objective(step, data, expr):
 
     def height(flat):
         try:
-            return data.value(expr, _allowed(data, variable, np.reshape(flat, shape))).item()
+            need(_is_allowed(data, variable, flat))
+            return data.value(expr, {variable.data: np.reshape(flat, shape)}).item()
         except _FAILURES:
             return np.inf
 
@@ -149,21 +153,28 @@ def _excess(height, point, data):
 def _minimiser(step, data, conditions):
     point = data.value(step.claim.right, {})
     need(conditions(lambda expr: data.value(expr, {step.claim.variables[0].data: point})))
-    return _excess(_objective(step, data, step.claim.left), point.ravel(), data)
+    height = _objective(step, data, step.claim.left)
+    if not _is_allowed(data, step.claim.variables[0], point):
+        _lowest(step, data, height)
+        return 1.0
+    return _excess(height, point.ravel(), data)
+
+
+def _lowest(step, data, height):
+    start = data.value(step.claim.variables[0], {}).ravel()
+    scale = abs(height(start))
+    need(0 < scale < np.inf)
+    found = optimize.minimize(lambda x: height(x) / scale, start, options={"gtol": 1e-7, "maxiter": 30}).x
+    need(np.abs(found).max() < 50 and _excess(height, found, data) == 0)
+    return found
 
 
 def _same_minimiser(step, data, conditions):
     need(conditions(lambda expr: data.value(expr, {})))
     heights = [_objective(step, data, side) for side in step.claim.parts]
-    start = data.value(step.claim.variables[0], {}).ravel()
     for first, second in (heights, heights[::-1]):
-        scale = abs(first(start))
-        need(0 < scale < np.inf)
-        found = optimize.minimize(
-            lambda x, f=first, s=scale: f(x) / s, start, options={"gtol": 1e-7, "maxiter": 30}
-        ).x
         try:
-            need(np.abs(found).max() < 50 and _excess(first, found, data) == 0)
+            found = _lowest(step, data, first)
         except Undefined:
             continue
         return _excess(second, found, data)

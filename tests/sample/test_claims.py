@@ -278,6 +278,12 @@ EQUALITIES = {
         c,
         NONE,
     ),
+    "gradient at the origin": (
+        b.deriv(w, sq(b.norm(w)), b.filled(0, w.shape)),
+        b.filled(0, w.shape),
+        w,
+        NONE,
+    ),
     "bayes": (P(z, given=[x]), div(mul(P(x, given=[z]), P(z)), P(x)), P(x, given=[z]), NONE),
     "marginal": (over(z, mul(P(x, given=[z]), P(z))), P(x), over(z, P(x, given=[z])), NONE),
     "marginal on the line": (line(P(x, z), z), P(x), ONE, NONE),

@@ -30,7 +30,7 @@ def test_symbolic_derivatives_match_numeric_ones():
 
 def test_the_steps_that_are_edited_are_true():
     for step in (step for steps in STEPS.values() for step in steps):
-        assert label(step, trials=6), step.claim
+        assert label(step), step.claim
         assert isinstance(Sampler(step.assumptions).cross_check(step.claim), Agreement), step.claim
 
 

@@ -61,6 +61,9 @@ def _power(scope: Scope, expr: Expr) -> Value:
         return f.matrix_power(scope.value(base), scope.value(exponent))
     if base.op == "const" and base.data == "e":
         return f.apply("exp", scope.value(exponent))
+    if base.op == "norm" and base.data == "2":  # its square is smooth at 0, though it is not
+        x = scope.value(base.args[0])
+        return f.power(dual.entry_sum(x * x), scope.value(exponent) * 0.5)
     return f.power(scope.value(base), scope.value(exponent))
 
 
