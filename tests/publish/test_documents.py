@@ -46,7 +46,7 @@ def test_a_report_opens_with_the_summary_and_the_mistakes(results):
         r"**Fix:** write $`2 \lambda`$ here",
         "## Steps of ridge.md",
         "**Method:** Both sides expand",
-        "12 random trials with $`(N, p) = (3, 2), (5, 4)`$; largest relative error $`10^{-15}`$; seed 2718",
+        "12 random trials with $`(N, p) = (3, 2), (5, 4)`$; relative error at most $`10^{-15}`$; seed 2718",
         r"**Unstated condition:** $`X^{\top} X`$ is invertible",
         "**Rests on:** the mistake on line 14",
         r"`L_{\text{损失}} = \mystery{w}`",
@@ -128,11 +128,14 @@ def test_notes_are_refused_for_a_refuted_derivation(line):
         render_notes([wrong], Path("n.md"))
 
 
-def test_figures_are_linked_from_the_output_and_never_replaced(handout, tmp_path):
-    assert "![Figure 1](../path.png)" in render_notes([handout], tmp_path / "out" / "n.md").decode()
+def test_a_figure_is_never_replaced(handout, xelatex, tmp_path):
     (tmp_path / "path.pdf").write_bytes(b"figure")
     with pytest.raises(PublishError, match="is a figure"):
         render_notes([handout], tmp_path / "path.pdf")
+
+
+def test_figures_are_linked_from_the_output(handout, tmp_path):
+    assert "![Figure 1](../path.png)" in render_notes([handout], tmp_path / "out" / "n.md").decode()
     with pytest.raises(PublishError, match=r"has no \.svg or \.png file"):
         render_notes([replace(handout, blocks=(Figure(str(tmp_path / "lost"), ""),))], tmp_path / "n.md")
 

@@ -153,7 +153,7 @@ def _details(step: Step) -> Iterator[tuple[str, Prose]]:
 
 
 def _evidence(evidence: Evidence) -> str:
-    """Such as: 12 random trials with $(N, p) = (3, 2), (5, 4)$; largest relative error ..."""
+    """Such as: 12 random trials with $(N, p) = (3, 2), (5, 4)$; relative error ..."""
     names = sorted({name for sizes in evidence.sizes for name in sizes})
     choices = [", ".join(str(sizes.get(name, "-")) for name in names) for sizes in evidence.sizes]
     group = "({})" if len(names) > 1 else "{}"
@@ -164,7 +164,7 @@ def _evidence(evidence: Evidence) -> str:
         f"10^{{{math.ceil(round(math.log10(evidence.largest_error), 6))}}}" if evidence.largest_error else "0"
     )
     trials = counted(evidence.trials, "random trial")
-    return f"{trials}{sizes}; largest relative error ${error}$; seed {evidence.seed}"
+    return f"{trials}{sizes}; relative error at most ${error}$; seed {evidence.seed}"
 
 
 def _counterexample(example: Counterexample) -> Iterator[Span]:
