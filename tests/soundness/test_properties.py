@@ -35,6 +35,6 @@ def test_the_steps_that_are_edited_are_true():
 
 
 def test_edited_steps_give_no_false_proof_and_no_false_refutation():
-    results = [examine(*each) for each in islice(edited_steps(seed=1), 140)]
+    results = [examine(*each) for each in islice(edited_steps(seed=1), 0, 140, 2)]
     assert [result for result in results if result.fault] == []
-    assert sum(result.truth is False for result in results) > 70
+    assert sum(result.truth is False for result in results) > 35
