@@ -74,16 +74,24 @@ def edits(term: Node, slips: Sequence[str], around: Surroundings) -> Iterator[Ed
     for slip in slips:
         for site in sites:
             if site.role != "head" and (site.role != "argument" or slip == "index"):
-                yield from (Edit(slip, site.rebuild(node), change) for node, change in _EDITS[slip](site, around))
+                yield from (
+                    Edit(slip, site.rebuild(node), change) for node, change in _EDITS[slip](site, around)
+                )
 
 
-def _sites(node: Node, parent: Node, rebuild: Callable[[Node], Node], role: str, around: Surroundings) -> Iterator[_Site]:
+def _sites(
+    node: Node, parent: Node, rebuild: Callable[[Node], Node], role: str, around: Surroundings
+) -> Iterator[_Site]:
     yield _Site(node, parent, rebuild, role)
     for at, kid in enumerate(node.kids):
         inner = role
         if node.kind == "script":
             has_limits = node.base.is_("sign", r"\sum", r"\prod", r"\int")
-            if not has_limits and (at == 1 or (at == 0 and node.base.kind not in ("group", "num")) or (at == 2 and kid.kind == "group")):
+            if not has_limits and (
+                at == 1
+                or (at == 0 and node.base.kind not in ("group", "num"))
+                or (at == 2 and kid.kind == "group")
+            ):
                 continue
             inner = role if role == "argument" else "limit" if has_limits else "exponent" if at == 2 else role
         elif node.kind == "seq" and role != "argument":
@@ -91,7 +99,14 @@ def _sites(node: Node, parent: Node, rebuild: Callable[[Node], Node], role: str,
             if at and around.is_unknown_function(node.kids[at - 1], kid):
                 yield from _sites(kid, node, _putting(node, at, rebuild), "argument", around)
                 continue
-            inner = "head" if takes_operand(kid) or kid.base.text in ("E", r"\mathbb{E}") and following.base.kind == "group" or around.is_unknown_function(kid, following) else role
+            inner = (
+                "head"
+                if takes_operand(kid)
+                or kid.base.text in ("E", r"\mathbb{E}")
+                and following.base.kind == "group"
+                or around.is_unknown_function(kid, following)
+                else role
+            )
         if kid is not BLANK and node.kind != "accent" and not (node.kind == "brace" and at):
             yield from _sites(kid, node, _putting(node, at, rebuild), inner, around)
 
@@ -106,13 +121,26 @@ def _replacing(node: Node, *text: str | Node) -> Change:
 
 def _is_term(site: _Site) -> bool:
     """A whole summand, or the whole of a side or bracket that has only one."""
-    is_whole = site.parent is BLANK or site.parent.kind in ("signed", "group", "row") or site.role == "exponent" and site.parent.kind == "script"
-    return is_whole and site.node.kind not in ("add", "list", "relation", "sign", "matrix") and not is_transpose_mark(site.node)
+    is_whole = (
+        site.parent is BLANK
+        or site.parent.kind in ("signed", "group", "row")
+        or site.role == "exponent"
+        and site.parent.kind == "script"
+    )
+    return (
+        is_whole
+        and site.node.kind not in ("add", "list", "relation", "sign", "matrix")
+        and not is_transpose_mark(site.node)
+    )
 
 
 def _is_operand(site: _Site) -> bool:
     base = site.node.base
-    return (is_symbol(site.node) or base.kind == "group" and base.text != "") and site.parent.kind != "script" and site.role == "term"
+    return (
+        (is_symbol(site.node) or base.kind == "group" and base.text != "")
+        and site.parent.kind != "script"
+        and site.role == "term"
+    )
 
 
 def _sign(site: _Site, around: Surroundings) -> _Local:
@@ -124,7 +152,13 @@ def _sign(site: _Site, around: Surroundings) -> _Local:
     elif node.is_("sign", "-"):
         yield node.with_text("+"), _replacing(node)
     elif (_is_term(site) and site.parent.kind != "signed") or (node.kind == "add" and site.parent is BLANK):
-        text: tuple[str | Node, ...] = ("-(", node, ")") if node.kind == "add" else ("{-", node, "}") if site.parent.kind == "script" else ("-", node)
+        text: tuple[str | Node, ...] = (
+            ("-(", node, ")")
+            if node.kind == "add"
+            else ("{-", node, "}")
+            if site.parent.kind == "script"
+            else ("-", node)
+        )
         yield Node("add", "", (Node("signed", "-", (node,)),)), _replacing(node, *text)
 
 
@@ -132,7 +166,9 @@ def _number(site: _Site, around: Surroundings) -> _Local:
     node = site.node
     if node.kind == "num" and node.text.isdigit() and site.role != "limit" and not node.font:
         value = int(node.text)
-        for other in dict.fromkeys((value - 1, value + 1, value * 2, *([value // 2] if value % 2 == 0 else []))):
+        for other in dict.fromkeys(
+            (value - 1, value + 1, value * 2, *([value // 2] if value % 2 == 0 else []))
+        ):
             if 0 < other != value and value and (other < 10 or site.role != "exponent"):
                 yield node.with_text(str(other)), _replacing(node, str(other))
 
@@ -140,7 +176,10 @@ def _number(site: _Site, around: Surroundings) -> _Local:
 def _factor(site: _Site, around: Surroundings) -> _Local:
     if _is_term(site) and site.role == "term" and site.node.factors[0].kind != "num":
         for factor, text in ((_TWO, "2 "), (_HALF, r"\frac{1}{2} ")):
-            yield joined("seq", [factor, *site.node.factors]), Change(site.node.start, site.node.start, (text,))
+            yield (
+                joined("seq", [factor, *site.node.factors]),
+                Change(site.node.start, site.node.start, (text,)),
+            )
 
 
 def _with_power(node: Node, power: Node, text: str) -> tuple[Node, Change]:
@@ -171,8 +210,13 @@ def _transpose(site: _Site, around: Surroundings) -> _Local:
 
 def _inverse(site: _Site, around: Surroundings) -> _Local:
     node = site.node
-    if node.kind == "frac" and not any(part.base.text in (r"\partial", "d") for part in node.kids[0].factors[:1]):
-        yield node.with_kids(*node.kids[::-1]), _replacing(node, r"\frac{", node.kids[1], "}{", node.kids[0], "}")
+    if node.kind == "frac" and not any(
+        part.base.text in (r"\partial", "d") for part in node.kids[0].factors[:1]
+    ):
+        yield (
+            node.with_kids(*node.kids[::-1]),
+            _replacing(node, r"\frac{", node.kids[1], "}{", node.kids[0], "}"),
+        )
     elif _is_operand(site) and around.is_array(node):
         if node.superscript is BLANK:
             yield _with_power(node, _MINUS_ONE, "{-1}")
@@ -190,20 +234,41 @@ def _order(site: _Site, around: Surroundings) -> _Local:
 def _index(site: _Site, around: Surroundings) -> _Local:
     """The subscript that the same letter has elsewhere in the step."""
     node = site.node
-    if is_symbol(node) and site.parent.kind != "script" and (node.subscript is not BLANK or head_name(node) not in around.used_elsewhere):
+    if (
+        is_symbol(node)
+        and site.parent.kind != "script"
+        and (node.subscript is not BLANK or head_name(node) not in around.used_elsewhere)
+    ):
         counts = any(part.text in around.indices for part in node.subscript.walk())
-        others = [o.subscript for o in around.symbols if head_name(o) == head_name(node) and o.subscript is not BLANK]
+        others = [
+            o.subscript
+            for o in around.symbols
+            if head_name(o) == head_name(node) and o.subscript is not BLANK
+        ]
         others += [o for o in around.symbols if counts and o.kind == "letter" and o.text in around.indices]
         for other in {tex(other): other for other in others if tex(other) != tex(node.subscript)}.values():
-            is_simple = all(part.kind in ("letter", "num", "blank") for part in (*subscript_items(other), *subscript_items(node.subscript)))
-            if is_simple and (node.subscript is not BLANK or any(part.text in around.indices for part in other.walk())):
-                change = _replacing(node.subscript, tex(other)) if node.subscript is not BLANK else Change(node.base.end, node.base.end, (f"_{{{tex(other)}}}",))
+            is_simple = all(
+                part.kind in ("letter", "num", "blank")
+                for part in (*subscript_items(other), *subscript_items(node.subscript))
+            )
+            if is_simple and (
+                node.subscript is not BLANK or any(part.text in around.indices for part in other.walk())
+            ):
+                change = (
+                    _replacing(node.subscript, tex(other))
+                    if node.subscript is not BLANK
+                    else Change(node.base.end, node.base.end, (f"_{{{tex(other)}}}",))
+                )
                 yield scripted(node.base, other, node.superscript), change
 
 
 def _limit(site: _Site, around: Surroundings) -> _Local:
     node, parent = site.node, site.parent
-    is_limit = parent.superscript is node or (parent.kind == "relation" and parent.kids[-1] is node) or parent.subscript is node
+    is_limit = (
+        parent.superscript is node
+        or (parent.kind == "relation" and parent.kids[-1] is node)
+        or parent.subscript is node
+    )
     if site.role != "limit" or not is_limit or node.kind in ("relation", "sign"):
         return
     if node.kind == "num" and node.text.isdigit():
@@ -216,17 +281,27 @@ def _limit(site: _Site, around: Surroundings) -> _Local:
         yield node.with_kids(*kept, last.with_text(flipped)), Change(last.start, last.start + 1, (flipped,))
     elif parent.superscript is node:
         for sign in "+-":
-            yield Node("add", "", (Node("signed", "", (node,)), Node("signed", sign, (_ONE,)))), _replacing(node, "{", node, sign + "1}")
+            yield (
+                Node("add", "", (Node("signed", "", (node,)), Node("signed", sign, (_ONE,)))),
+                _replacing(node, "{", node, sign + "1}"),
+            )
 
 
 def _symbol(site: _Site, around: Surroundings) -> _Local:
     node = site.node
     if is_symbol(node) and site.parent.kind != "accent" and not is_transpose_mark(node):
         for other in around.symbols:
-            is_alike = around.is_array(other) == around.is_array(node) or letter_of(head_name(other)) == letter_of(head_name(node))
+            is_alike = around.is_array(other) == around.is_array(node) or letter_of(
+                head_name(other)
+            ) == letter_of(head_name(node))
             if is_alike and tex(other) != tex(scripted(node.base, node.subscript, BLANK)):
-                above: tuple[str | Node, ...] = ("^{", node.superscript, "}") if node.superscript is not BLANK else ()
-                yield scripted(other.base, other.subscript, node.superscript), _replacing(node, _spelled(other), *above)
+                above: tuple[str | Node, ...] = (
+                    ("^{", node.superscript, "}") if node.superscript is not BLANK else ()
+                )
+                yield (
+                    scripted(other.base, other.subscript, node.superscript),
+                    _replacing(node, _spelled(other), *above),
+                )
 
 
 def _extra(site: _Site, around: Surroundings) -> _Local:
@@ -244,13 +319,22 @@ def _lost(site: _Site, around: Surroundings) -> _Local:
     factors = node.factors
     for symbol in around.symbols:
         if not around.is_array(symbol):
-            yield joined("seq", [symbol, Node("sign", r"\cdot"), *factors]), Change(node.start, node.start, (_spelled(symbol) + " ",))
-            yield joined("seq", [Node("frac", "", (_ONE, symbol)), *factors]), Change(node.start, node.start, (rf"\frac{{1}}{{{_spelled(symbol)}}} ",))
+            yield (
+                joined("seq", [symbol, Node("sign", r"\cdot"), *factors]),
+                Change(node.start, node.start, (_spelled(symbol) + " ",)),
+            )
+            yield (
+                joined("seq", [Node("frac", "", (_ONE, symbol)), *factors]),
+                Change(node.start, node.start, (rf"\frac{{1}}{{{_spelled(symbol)}}} ",)),
+            )
             continue
         for at in range(len(factors) + 1):
             place = factors[at].start if at < len(factors) else node.end
             for new, text in ((symbol, ""), (scripted(symbol.base, symbol.subscript, _MINUS_ONE), "^{-1}")):
-                yield joined("seq", [*factors[:at], new, *factors[at:]]), Change(place, place, (f" {_spelled(symbol)}{text} ",))
+                yield (
+                    joined("seq", [*factors[:at], new, *factors[at:]]),
+                    Change(place, place, (f" {_spelled(symbol)}{text} ",)),
+                )
 
 
 def _spelled(symbol: Node) -> str:

@@ -320,7 +320,11 @@ def describe(shape: Shape) -> str:
 def _size_text(size: Expr) -> str:
     if size.op in ("add", "mul"):
         return "(" + ("+" if size.op == "add" else "·").join(map(_size_text, size.args)) + ")"
-    return repr(size)
+    name = repr(size)
+    # Sizes that the note never names have an internal name, which would tell the reader nothing.
+    return (
+        "?" if size.args or "operatorname" in name else name if name.isalnum() or name == "?" else f"${name}$"
+    )
 
 
 def _derivative_shape(body: Expr, variable: Expr) -> Shape:

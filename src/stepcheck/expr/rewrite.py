@@ -83,7 +83,11 @@ class Rule:
         def descend(part: Expr) -> Expr:
             kept = 0 if part.op not in BINDERS else 2 if part.args[0].data in needed else 1
             if part.op == "partial":
-                return part if part.args[1].free & needed else with_args(part, (visit(part.args[0]), part.args[1]))
+                return (
+                    part
+                    if part.args[1].free & needed
+                    else with_args(part, (visit(part.args[0]), part.args[1]))
+                )
             return with_args(part, (*part.args[:kept], *map(visit, part.args[kept:])))
 
         return visit(expr)

@@ -42,7 +42,11 @@ def _names(expr: Expr) -> set[str]:
 def _expanded(body: Expr, target: Expr, definitions: Sequence[Rule], closed: bool) -> Expr:
     variable = str(next((part.data for part in target.walk() if part.op in ("sym", "call")), ""))
     varying, needed = {variable}, list[Rule]()
-    others = [(rule, _names(rule.replacement) - rule.variables) for rule in definitions if rule.pattern.data != variable]
+    others = [
+        (rule, _names(rule.replacement) - rule.variables)
+        for rule in definitions
+        if rule.pattern.data != variable
+    ]
     while found := [rule for rule, names in others if rule not in needed and names & varying]:
         needed += found
         varying |= {str(rule.pattern.data) for rule in found}
@@ -59,7 +63,9 @@ def _expanded(body: Expr, target: Expr, definitions: Sequence[Rule], closed: boo
 
 def _derivative(body: Expr, target: Expr, closed: bool) -> Expr | None:
     symbol = next((part for part in target.walk() if part.op == "sym"), None)
-    if symbol is None or (not closed and symbol.data not in body.free and body.op in ("sym", "call", "prob", "expect", "row")):
+    if symbol is None or (
+        not closed and symbol.data not in body.free and body.op in ("sym", "call", "prob", "expect", "row")
+    ):
         return None
     step = fresh(build.sym("t", target.shape), _all_names(body) | _all_names(target))
     if target is symbol:
@@ -70,7 +76,11 @@ def _derivative(body: Expr, target: Expr, closed: bool) -> Expr | None:
         gradient = _derivative(body, symbol, closed)
         return gradient and transform(target, lambda part: gradient if part is symbol else part)
     renamed = transform(body, lambda part: step if part is target else part)
-    return build.deriv(step, renamed, target) if step.data in renamed.free and symbol.data not in renamed.free else None
+    return (
+        build.deriv(step, renamed, target)
+        if step.data in renamed.free and symbol.data not in renamed.free
+        else None
+    )
 
 
 def _spine(expr: Expr, symbol: Expr) -> list[Expr]:
@@ -88,7 +98,10 @@ def _by_member(body: Expr, member: Expr, step: Expr) -> Expr:
     def moved(part: Expr) -> Expr:
         if part.op != "sym" or part.data != member.data:
             return part
-        tests = [build.compare("=", index, build.sym(place)) for index, place in zip(part.args, places, strict=True)]
+        tests = [
+            build.compare("=", index, build.sym(place))
+            for index, place in zip(part.args, places, strict=True)
+        ]
         return build.add(part, build.mul(*tests, step))
 
     return build.deriv(step, substitute(transform(body, moved), places), build.filled(0, member.shape))

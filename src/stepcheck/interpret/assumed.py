@@ -61,21 +61,38 @@ def current_bounds(said: Iterable[Said]) -> list[Expr]:
     return [cast(Bound, item.remark).comparison for items in latest.values() for item in items]
 
 
-def random_names(sides: Sequence[Expr], declarations: dict[str, Declaration], facts: Sequence[Fact], indices: set[str]) -> set[str]:
+def random_names(
+    sides: Sequence[Expr], declarations: dict[str, Declaration], facts: Sequence[Fact], indices: set[str]
+) -> set[str]:
     """Those declared random and all defined by them; else those that a chain only ever has under a mean."""
-    random = {name for name, found in declarations.items() if "random" in found.words and "constant" not in found.words} | {CHANCE.data}
-    fixed = {name for name, found in declarations.items() if found.words & {"constant", "integer"}} - random | indices
-    fixed |= {name for found in declarations.values() for value in moments(found) if value for name in value.free} - random
+    random = {
+        name
+        for name, found in declarations.items()
+        if "random" in found.words and "constant" not in found.words
+    } | {CHANCE.data}
+    fixed = {
+        name for name, found in declarations.items() if found.words & {"constant", "integer"}
+    } - random | indices
+    fixed |= {
+        name for found in declarations.values() for value in moments(found) if value for name in value.free
+    } - random
     means = [part for side in sides for part in side.walk() if part.op in _MOMENTS]
     outside = {name for side in sides for name in _outside_means(side)}
-    random |= {mean.args[0].data for mean in means if mean.args[0].op == "sym" and is_capital(mean.args[0].data)} - fixed
+    random |= {
+        mean.args[0].data for mean in means if mean.args[0].op == "sym" and is_capital(mean.args[0].data)
+    } - fixed
     random = _with_dependents(random, facts)
     for mean in sorted(means, key=lambda mean: mean.size):
         inside = {name for arg in mean.args for name in _outside_means(arg)} - fixed
         hidden = inside - outside
         likely = {name for name in hidden if letter_of(name) in NOISE_LETTERS}
         if not inside & random:
-            likely = likely or {name for name in hidden if is_capital(name)} or hidden or {n for n in inside if is_capital(n)}
+            likely = (
+                likely
+                or {name for name in hidden if is_capital(name)}
+                or hidden
+                or {n for n in inside if is_capital(n)}
+            )
         random |= likely | {name for name in hidden if is_capital(name) and name not in declarations}
     for fact in facts:
         subject = fact.left.args[0] if fact.left.op in _MOMENTS else None
@@ -118,7 +135,9 @@ def assumptions(shapes: Shapes, declarations: dict[str, Declaration], bounds: It
         low, high = bound.args
         high = high.args[0] if high.op == "pow" and high.args[1] is TWO and low is ZERO else high
         if low is ZERO and high.op == "sym":
-            properties[shapes.parent(high.data) or high.data].add("positive" if bound.data == "<" else "nonnegative")
+            properties[shapes.parent(high.data) or high.data].add(
+                "positive" if bound.data == "<" else "nonnegative"
+            )
         elif (typed := _typed(shapes, bound)) is not None and typed.op == "compare":
             others.append(typed)
     for bound in list(others):
@@ -126,7 +145,9 @@ def assumptions(shapes: Shapes, declarations: dict[str, Declaration], bounds: It
         if high is ONE and low.op == "sym" and properties[low.data] & {"positive", "nonnegative"}:
             properties[low.data] |= {"positive", "unit_interval"}
             others.remove(bound)
-    named = {name: cast("frozenset[Property]", frozenset(words)) for name, words in properties.items() if words}
+    named = {
+        name: cast("frozenset[Property]", frozenset(words)) for name, words in properties.items() if words
+    }
     return Assumptions(named, values, tuple(others))
 
 
@@ -140,16 +161,31 @@ def with_laws(
     sides: Sequence[Expr],
 ) -> Assumptions:
     """`facts` come nearest first; those that give a symbol's mean or variance are met by construction."""
-    symbols = {s.data: s for expr in (*(side for f in facts for side in (f.left, f.right)), *sides) for s in symbols_in(expr)}
+    symbols = {
+        s.data: s
+        for expr in (*(side for f in facts for side in (f.left, f.right)), *sides)
+        for s in symbols_in(expr)
+    }
     laws: dict[str, Law] = {}
     for name in sorted(random):
         found = declarations.get(name) or Declaration(symbols.get(name) or build.sym(name))
-        subject = found.symbol if not found.symbol.args or found.symbol.args[0].op == "sym" else symbols.get(name, found.symbol)
-        if (symbol := _typed(shapes, subject)) is None or not symbol.free or ("#" in name and not subject.args):
+        subject = (
+            found.symbol
+            if not found.symbol.args or found.symbol.args[0].op == "sym"
+            else symbols.get(name, found.symbol)
+        )
+        if (
+            (symbol := _typed(shapes, subject)) is None
+            or not symbol.free
+            or ("#" in name and not subject.args)
+        ):
             continue
         mean, variance = moments(found)
         patterns = (raw("expect", subject, data=""), raw("cov", subject, subject, data=""))
-        stated = [next((f.right for f in facts if f.left is p and _is_constant(f.right, random)), None) for p in patterns]
+        stated = [
+            next((f.right for f in facts if f.left is p and _is_constant(f.right, random)), None)
+            for p in patterns
+        ]
         mean, variance = (
             _typed(shapes, pattern, value) if value is not None and _is_constant(value, random) else None
             for pattern, value in zip(patterns, (mean or stated[0], variance or stated[1]), strict=True)
@@ -159,8 +195,16 @@ def with_laws(
         law = law if symbol.op == "sym" else _of_whole(law)
         if law.symbol.data not in laws or law.mean is not None:
             laws[law.symbol.data] = law
-    sets = (frozenset(symbol.data for group in item.groups for symbol in group) for item in independences if not item.given)
-    return replace(base, laws=laws, independent=frozenset(names for names in sets if len(names) > 1 and names <= laws.keys()))
+    sets = (
+        frozenset(symbol.data for group in item.groups for symbol in group)
+        for item in independences
+        if not item.given
+    )
+    return replace(
+        base,
+        laws=laws,
+        independent=frozenset(names for names in sets if len(names) > 1 and names <= laws.keys()),
+    )
 
 
 def _of_whole(law: Law) -> Law:
@@ -171,12 +215,16 @@ def _of_whole(law: Law) -> Law:
         return Law(whole)
     mean = law.mean and build.mul(law.mean, build.filled(1, whole.shape))
     is_white = law.covariance is not None and law.independent_members
-    covariance = build.mul(law.covariance, build.identity(whole.shape[0])) if is_white and law.covariance else None
+    covariance = (
+        build.mul(law.covariance, build.identity(whole.shape[0])) if is_white and law.covariance else None
+    )
     return Law(whole, mean, covariance, law.normal and is_white)
 
 
 def _is_constant(value: Expr, random: set[str]) -> bool:
-    return not value.free & random and value.ops.isdisjoint(("call", "prob", "over", "integral", "expect", "cov", "partial", "deriv", "limit"))
+    return not value.free & random and value.ops.isdisjoint(
+        ("call", "prob", "over", "integral", "expect", "cov", "partial", "deriv", "limit")
+    )
 
 
 def _typed(shapes: Shapes, *sides: Expr) -> Expr | None:

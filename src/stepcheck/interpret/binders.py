@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from stepcheck.expr.build import INFINITY, call, neg, sym
+from stepcheck.expr.build import INFINITY, ZERO, call, neg, sym
 from stepcheck.expr.rewrite import substitute, transform, with_args
 from stepcheck.expr.tree import ONE, Expr
 from stepcheck.interpret.lexicon import is_transpose_mark
@@ -121,7 +121,9 @@ def _summed(meaning: Meaning, op: str, variable: Expr, restriction: Node, upper:
         return raw(op, variable, body, meaning.of(right), INFINITY)
     members = right.kids[0].items if relation == "in" and right.is_("group", r"\{") else ()
     if members and all(meaning.of(member).op == "num" for member in members):
-        return (plus if op == "sum" else times)([substitute(body, {variable.data: meaning.of(m)}) for m in members])
+        return (plus if op == "sum" else times)(
+            [substitute(body, {variable.data: meaning.of(m)}) for m in members]
+        )
     if variable.data not in meaning.lexicon.indices or variable.data in "xyz":
         if relation not in ("", "in"):
             raise Unreadable("the range of a sum")
@@ -153,7 +155,9 @@ def over(meaning: Meaning, kind: str, variable: Expr, body: Expr, domain: Node) 
     is_whole = domain is BLANK or name in _WHOLE_SPACES or name.lower() in (letter, rf"\mathcal{{{letter}}}")
     if is_whole and (domain.subscript is BLANK or name in _WHOLE_SPACES):
         return raw("over", variable, body, data=(kind, letter))
-    parameters = [s for s in symbols_in(meaning.of(domain)) if s.data in meaning.lexicon.indices or domain.kind == "seq"]
+    parameters = [
+        s for s in symbols_in(meaning.of(domain)) if s.data in meaning.lexicon.indices or domain.kind == "seq"
+    ]
     return raw("over", variable, body, *parameters, data=(kind, tex(domain)))
 
 
@@ -204,7 +208,11 @@ def integral(meaning: Meaning, sign: Node, body: Expr, variables: list[Node]) ->
 
 def _limit(meaning: Meaning, node: Node) -> Expr:
     value = meaning.of(node)
-    return next((term for term in value.args if term in (INFINITY, neg(INFINITY))), value) if value.op == "add" else value
+    return (
+        next((term for term in value.args if term in (INFINITY, neg(INFINITY))), value)
+        if value.op == "add"
+        else value
+    )
 
 
 def evaluated(meaning: Meaning, body: Expr, lower: Node, upper: Node) -> Expr:
@@ -216,7 +224,9 @@ def evaluated(meaning: Meaning, body: Expr, lower: Node, upper: Node) -> Expr:
         if len(candidates) != 1 or upper is BLANK or lower is BLANK:
             raise Unreadable("the variable to evaluate at is not clear")
         variable = candidates[0]
-    points = [_limit(meaning, n.kids[-1] if n.kind == "relation" else n) for n in (upper, lower) if n is not BLANK]
+    points = [
+        _limit(meaning, n.kids[-1] if n.kind == "relation" else n) for n in (upper, lower) if n is not BLANK
+    ]
     values = [raw("limit" if INFINITY in point.walk() else "at", variable, body, point) for point in points]
     return values[0] if len(values) == 1 else plus([values[0], neg(values[1])])
 
@@ -231,7 +241,9 @@ def extreme(meaning: Meaning, operator: Node, body: Expr) -> Expr:
         point = subscript.kids[1]
         point = point.base if point.superscript.is_("sign", "+") else point
         return raw("limit", meaning.symbol(subscript.kids[0]), body, meaning.of(point))
-    ranges = _ranges(meaning, subscript) if subscript is not BLANK else [(_usual_variable(meaning, body), BLANK)]
+    ranges = (
+        _ranges(meaning, subscript) if subscript is not BLANK else [(_usual_variable(meaning, body), BLANK)]
+    )
     variables = []
     for variable, _ in ranges:
         plain, body = _made_plain(variable, body)
@@ -239,7 +251,9 @@ def extreme(meaning: Meaning, operator: Node, body: Expr) -> Expr:
     if name.startswith("arg"):
         restriction = ranges[0][1]
         is_free = restriction is BLANK or tex(restriction.kids[-1].base) in (*_WHOLE_SPACES, "0")
-        return raw("argopt", variables[0], body, *variables[1:], data=(name[3:], "" if is_free else tex(restriction)))
+        return raw(
+            "argopt", variables[0], body, *variables[1:], data=(name[3:], "" if is_free else tex(restriction))
+        )
     for variable, (_, restriction) in zip(variables, ranges, strict=True):
         domain = restriction.kids[-1] if restriction.text == "in" else restriction
         body = over(meaning, {"sup": "max", "inf": "min"}.get(name, name), variable, body, domain)
@@ -257,7 +271,12 @@ def leibniz(node: Node) -> Leibniz | None:
         return None
     top, bottom = (list(kid.factors) for kid in node.kids)
     mark = top[0].base.text
-    if mark not in (r"\partial", "d") or bottom[0].base.text != mark or len(bottom) < 2 or top[0].subscript is not BLANK:
+    if (
+        mark not in (r"\partial", "d")
+        or bottom[0].base.text != mark
+        or len(bottom) < 2
+        or top[0].subscript is not BLANK
+    ):
         return None
     runs: list[list[Node]] = []
     for item in bottom:
@@ -266,7 +285,9 @@ def leibniz(node: Node) -> Leibniz | None:
     order = top[0].superscript
     if order.kind == "num" and len(targets) == 1 and order.text in "234":
         last = targets[0]
-        targets = [scripted(last.base, last.subscript, BLANK) if last.superscript.text == order.text else last] * int(order.text)
+        targets = [
+            scripted(last.base, last.subscript, BLANK) if last.superscript.text == order.text else last
+        ] * int(order.text)
     elif order is not BLANK and order.text != str(len(targets)):
         targets = [BLANK]
     return Leibniz(joined("seq", top[1:]), targets)
@@ -274,7 +295,11 @@ def leibniz(node: Node) -> Leibniz | None:
 
 def differentiated(meaning: Meaning, body: Expr, found: Leibniz) -> Expr:
     for node in found.targets:
-        is_row = is_transpose_mark(node.superscript) or node.superscript.is_("sign", r"\prime") and meaning.lexicon.prime_transposes
+        is_row = (
+            is_transpose_mark(node.superscript)
+            or node.superscript.is_("sign", r"\prime")
+            and meaning.lexicon.prime_transposes
+        )
         target = meaning.of(scripted(node.base, node.subscript, BLANK) if is_row else node)
         layout = "row" if is_row and len(found.targets) == 1 else "" if len(found.targets) == 1 else "column"
         body = _partial(meaning, body, target, layout)
@@ -283,7 +308,9 @@ def differentiated(meaning: Meaning, body: Expr, found: Leibniz) -> Expr:
 
 def derivative(meaning: Meaning, body: Expr, subscript: Node) -> Expr:
     """A gradient, by the variable under the sign or else by the note's usual one."""
-    return _partial(meaning, body, _usual_variable(meaning, body) if subscript is BLANK else meaning.of(subscript), "")
+    return _partial(
+        meaning, body, _usual_variable(meaning, body) if subscript is BLANK else meaning.of(subscript), ""
+    )
 
 
 def _partial(meaning: Meaning, body: Expr, target: Expr, layout: str) -> Expr:
@@ -291,8 +318,28 @@ def _partial(meaning: Meaning, body: Expr, target: Expr, layout: str) -> Expr:
         raise Unreadable("the variable of a derivative")
     meaning.reads("others fixed")
     if not layout:
-        layout = "row" if meaning.reads("row gradient") else "transposed" if meaning.reads("column jacobian") else ""
+        layout = (
+            "row"
+            if meaning.reads("row gradient")
+            else "transposed"
+            if meaning.reads("column jacobian")
+            else ""
+        )
     return raw("partial", body, target, data=layout)
+
+
+def differential(meaning: Meaning, body: Expr) -> Expr:
+    """dX is a symbol of its own; d f(X) is the slope of f along it, for each X that the note gives a dX."""
+    if body.op == "sym":
+        return sym(r"\mathrm{d}" + body.data, indices=body.args)
+    step, varying = (
+        sym(r"t_\ast"),
+        [s for s in symbols_in(body) if is_plain(s) and s.data in meaning.lexicon.integrated],
+    )
+    if not varying:
+        raise Unreadable("a differential")
+    moved = substitute(body, {s.data: plus([s, times([step, differential(meaning, s)])]) for s in varying})
+    return raw("deriv", step, moved, ZERO)
 
 
 def slope(value: Expr, order: int) -> Expr:

@@ -11,7 +11,14 @@ from stepcheck.expr.tree import Expr
 from stepcheck.interpret.binders import over
 from stepcheck.interpret.distributions import DISTRIBUTIONS, NORMAL, Distribution
 from stepcheck.interpret.lexicon import Lexicon, function_key, is_bracket
-from stepcheck.interpret.names import head_name, is_capital, is_symbol, letter_of, subscript_items, without_bold
+from stepcheck.interpret.names import (
+    head_name,
+    is_capital,
+    is_symbol,
+    letter_of,
+    subscript_items,
+    without_bold,
+)
 from stepcheck.interpret.raw import is_plain, plus, raw, reciprocal, symbols_in, times
 from stepcheck.interpret.symbols import read_symbol
 from stepcheck.read import tokenize
@@ -33,8 +40,17 @@ def is_moment(meaning: Meaning, node: Node, following: Node) -> bool:
     base = node.base
     if base.text in _VARIANCES or base.text == r"\mathbb{E}" or (base.text, base.font) == ("E", "upright"):
         return base.kind != "words"
-    is_free = base.is_("letter", "E") and "E" not in meaning.lexicon.heads and "probability" in meaning.lexicon.topics
-    return base.is_("letter", "E") and is_bracket(following, "[") or is_free and is_bracket(following, "(", r"\{")
+    is_free = (
+        base.is_("letter", "E")
+        and "E" not in meaning.lexicon.heads
+        and "probability" in meaning.lexicon.topics
+    )
+    return (
+        base.is_("letter", "E")
+        and is_bracket(following, "[")
+        or is_free
+        and is_bracket(following, "(", r"\{")
+    )
 
 
 def moment(meaning: Meaning, operator: Node, inside: Node) -> Expr:
@@ -90,7 +106,11 @@ def _renamed(body: Expr, variable: Expr, value: Expr) -> Expr:
     """Under a mean over X, q(X) is the q(x) of a sum over x."""
 
     def relabelled(part: Expr) -> Expr:
-        return raw("event", *part.args, data=value.data) if part.op == "event" and part.data == variable.data else part
+        return (
+            raw("event", *part.args, data=value.data)
+            if part.op == "event" and part.data == variable.data
+            else part
+        )
 
     return substitute(transform(body, relabelled, "event"), {variable.data: value})
 
@@ -100,9 +120,17 @@ def _weight(meaning: Meaning, node: Node) -> Expr | None:
     variable = node.kids[0] if node.is_("relation", "sim") else BLANK
     source = node.kids[1] if variable is not BLANK else node
     if is_symbol(source) and letter_of(head_name(source)) in "pqPQ":
-        bracket = Node("group", "(", (variable,)) if variable is not BLANK else meaning.lexicon.distributions.get(function_key(source))
+        bracket = (
+            Node("group", "(", (variable,))
+            if variable is not BLANK
+            else meaning.lexicon.distributions.get(function_key(source))
+        )
         source = joined("seq", [source, bracket]) if bracket else source
-    is_circular = any(part is node for part in source.walk()) and source is not node and any(part is node for part in source.factors[-1].walk())
+    is_circular = (
+        any(part is node for part in source.walk())
+        and source is not node
+        and any(part is node for part in source.factors[-1].walk())
+    )
     value = meaning.of(source) if source is not BLANK and not is_circular else None
     return value if value is not None and value.op == "prob" else None
 
@@ -120,7 +148,11 @@ def is_probability(meaning: Meaning, head: Node, bracket: Node) -> bool:
         return True
     if base.is_("letter", "f") and _named_variables(head):
         return head.superscript is BLANK
-    if not base.is_("letter", "p", "P", "q", "Q") or base.font == "bold" or head.superscript.kind in ("num", "add", "letter"):
+    if (
+        not base.is_("letter", "p", "P", "q", "Q")
+        or base.font == "bold"
+        or head.superscript.kind in ("num", "add", "letter")
+    ):
         return False
     if split(inside)[1] or any(item.kind == "relation" for item in inside.items):
         return base.text != "Q" or any(mark == "|" for mark in inside.text.split())
@@ -141,7 +173,12 @@ def applied(meaning: Meaning, head: Node, bracket: Node) -> Expr | None:
         return _probability(meaning, head, inside)
     if tex(head) in _DIVERGENCES and inside.is_("list", r"\|"):
         p, q = (_weight(meaning, item) for item in inside.items)
-        if p is not None and q is not None and _variables(p) == _variables(q) and all(map(is_plain, _variables(p))):
+        if (
+            p is not None
+            and q is not None
+            and _variables(p) == _variables(q)
+            and all(map(is_plain, _variables(p)))
+        ):
             return _averaged(meaning, p, raw("fn", times([p, reciprocal(q)]), data="log"))
     values, parameters = split(inside)
     row = DISTRIBUTIONS.get(head.text)
@@ -154,7 +191,9 @@ def _probability(meaning: Meaning, head: Node, inside: Node) -> Expr:
     labels = _named_variables(head)
     is_joint = head.base.text != "q" and head.base.text != "Q" and (labels or head.subscript is BLANK)
     symbol = read_symbol(meaning, head) if is_symbol(head) else None
-    name = JOINT if symbol is None or (is_joint and head.superscript is BLANK) else symbol.name.replace("Q", "q")
+    name = (
+        JOINT if symbol is None or (is_joint and head.superscript is BLANK) else symbol.name.replace("Q", "q")
+    )
     ours, theirs = (_conjuncts(items) for items in split(inside))
     if len(labels) == len(ours + theirs) and all(item.kind != "relation" for item in ours + theirs):
         pairs = [Node("relation", "=", pair) for pair in zip(labels, ours + theirs, strict=True)]
@@ -197,7 +236,11 @@ def _events(meaning: Meaning, items: list[Node]) -> list[Expr]:
         else:
             test = meaning.condition(item)
             for part in test.args if test.op == "mul" else (test,):
-                events.append(raw("event", plus([part.args[0], neg(part.args[1])]), num(len(events) + 1), data=part.data))
+                events.append(
+                    raw(
+                        "event", plus([part.args[0], neg(part.args[1])]), num(len(events) + 1), data=part.data
+                    )
+                )
     return events
 
 

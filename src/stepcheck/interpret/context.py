@@ -55,11 +55,21 @@ class Context:
         """Those cited, then those in a "where" just after, then the earlier ones from the nearest back."""
         here = self.statement
         before, after = self.reading.facts_around(self.viewpoint, _REACH)
-        later = [fact for fact in after if fact.statement and fact.statement.explains and fact.statement.sentence.start <= here.number]
+        later = [
+            fact
+            for fact in after
+            if fact.statement and fact.statement.explains and fact.statement.sentence.start <= here.number
+        ]
         earlier = [fact for fact in reversed(before) if self._is_usable(fact)]
         facts = [*later, *self._unexpired(earlier)]
-        cited = [fact for fact in earlier if fact.statement and set(fact.statement.chain.labels) & set(here.cited)]
-        worded = [Fact(r.left, r.right, "what the text says of its rows") for item in self.said if isinstance(r := item.remark, Equation)]
+        cited = [
+            fact for fact in earlier if fact.statement and set(fact.statement.chain.labels) & set(here.cited)
+        ]
+        worded = [
+            Fact(r.left, r.right, "what the text says of its rows")
+            for item in self.said
+            if isinstance(r := item.remark, Equation)
+        ]
         return list(dict.fromkeys([*cited, *facts, *worded]))
 
     def _is_usable(self, fact: Fact) -> bool:
@@ -69,7 +79,9 @@ class Context:
             return False
         if source is here:
             return fact.link < self.link and (fact.link == 0 or "brace" in fact.label)
-        if source.usable_from > self.viewpoint.number or (source.chain.link == "if" and source.chain.formula is not here.chain.formula):
+        if source.usable_from > self.viewpoint.number or (
+            source.chain.link == "if" and source.chain.formula is not here.chain.formula
+        ):
             return False
         if fact.proportional and here.chain.relations[self.link].text != "propto":
             return False
@@ -81,19 +93,34 @@ class Context:
 
     def _unexpired(self, nearest_first: list[Fact]) -> Iterator[Fact]:
         """Defining a name again, or declaring it in a later section, ends what was said of it before."""
-        redeclared = {r.name: item.scope for item in self.said if isinstance(r := item.remark, Declaration) and r.kind}
+        redeclared = {
+            r.name: item.scope for item in self.said if isinstance(r := item.remark, Declaration) and r.kind
+        }
         ended: set[object] = set()
         seen: Counter[object] = Counter()
         for fact in nearest_first:
             source = fact.statement
             assert source is not None
-            if any(redeclared.get(name, 0) > source.scope for name in fact.left.free | fact.right.free) and not source.sentence.assumed:
+            if (
+                any(redeclared.get(name, 0) > source.scope for name in fact.left.free | fact.right.free)
+                and not source.sentence.assumed
+            ):
                 continue
-            key = (fact.left.data if fact.left.op == "call" and all(map(is_plain, fact.left.args)) else fact.left) if is_quantity(fact.left) else None
+            key = (
+                (
+                    fact.left.data
+                    if fact.left.op == "call" and all(map(is_plain, fact.left.args))
+                    else fact.left
+                )
+                if is_quantity(fact.left)
+                else None
+            )
             is_foreign = source.scope != self.statement.scope and not source.sentence.assumed
             if key is None:
                 seen[key] += 1
-                if seen[key] <= _OTHER_EQUATIONS and (not is_foreign or is_head(fact.right) or source.role == "premise"):
+                if seen[key] <= _OTHER_EQUATIONS and (
+                    not is_foreign or is_head(fact.right) or source.role == "premise"
+                ):
                     yield fact
             elif (key, source) in ended or (key not in ended and seen[key] < _FORMS):
                 seen[key] += 1
@@ -107,24 +134,36 @@ class Context:
         for fact in self.facts:
             # A model, y = Xb + e, does not make the data a function of b.
             is_model = fact.right.op == "add" and any(self._is_noise(term) for term in fact.right.args)
-            for move in self.scope.moves(fact) if is_head(fact.left) and fact.statement is not self.statement and not is_model else ():
+            for move in (
+                self.scope.moves(fact)
+                if is_head(fact.left) and fact.statement is not self.statement and not is_model
+                else ()
+            ):
                 if move.rule is not None and move.settles:
                     rules.setdefault(move.rule.pattern, move.rule)
         return list(rules.values())
 
     def _is_noise(self, term: Expr) -> bool:
         found = self.declarations.get(term.data) if term.op == "sym" else None
-        return term.op == "sym" and (letter_of(term.data) in assumed.NOISE_LETTERS or (found is not None and "random" in found.words))
+        return term.op == "sym" and (
+            letter_of(term.data) in assumed.NOISE_LETTERS or (found is not None and "random" in found.words)
+        )
 
     def settled(self, expr: Expr, others_fixed: bool = False) -> Expr:
         if expr.ops.isdisjoint(("partial", "at")):
             return expr
-        return settle(expr, [rule for rule in self.definitions if not others_fixed or rule.pattern.op != "sym"], closed=self.closed)
+        return settle(
+            expr,
+            [rule for rule in self.definitions if not others_fixed or rule.pattern.op != "sym"],
+            closed=self.closed,
+        )
 
     @cached_property
     def random(self) -> set[str]:
         has_means = any(not side.ops.isdisjoint(("expect", "cov")) for side in self.sides)
-        is_defined_by_one = any(f.left.free & s.free and "expect" in f.right.ops for f in self.facts for s in self.sides)
+        is_defined_by_one = any(
+            f.left.free & s.free and "expect" in f.right.ops for f in self.facts for s in self.sides
+        )
         if not (has_means or is_defined_by_one):
             return set()
         sides = self.sides + [fact.right for fact in self.facts if is_defined_by_one and not has_means]
@@ -132,18 +171,26 @@ class Context:
 
     @cached_property
     def independences(self) -> list[Independence]:
-        return [r for item in self.said if isinstance(r := item.remark, Independence) and item.scope == self.statement.scope]
+        return [
+            r
+            for item in self.said
+            if isinstance(r := item.remark, Independence) and item.scope == self.statement.scope
+        ]
 
     @cached_property
     def assumptions(self) -> Assumptions:
         base = self.scope.assumptions.get(len(self.said))
         if base is None:
             bounds = assumed.current_bounds(item for item in self.said if item.scope == self.statement.scope)
-            base = self.scope.assumptions[len(self.said)] = assumed.assumptions(self.scope.shapes, self.declarations, bounds)
+            base = self.scope.assumptions[len(self.said)] = assumed.assumptions(
+                self.scope.shapes, self.declarations, bounds
+            )
         if not self.random:
             return base
         facts = [fact for fact in self.facts if fact.statement is not self.statement]
-        return assumed.with_laws(base, self.scope.shapes, self.random, self.declarations, facts, self.independences, self.sides)
+        return assumed.with_laws(
+            base, self.scope.shapes, self.random, self.declarations, facts, self.independences, self.sides
+        )
 
     @property
     def varying(self) -> tuple[Expr, ...]:
@@ -164,14 +211,25 @@ class Context:
         """What readers assume unless told otherwise: a covariance is symmetric, and n is the size."""
         symbols = dict.fromkeys(part for side in sides for part in side.walk() if part.op == "sym")
         defined = {rule.pattern.data for rule in self.definitions}
-        sizes = {size for symbol in symbols for size in symbol.shape if size.op == "sym" and size.data.startswith(UNNAMED)}
+        sizes = {
+            size
+            for symbol in symbols
+            for size in symbol.shape
+            if size.op == "sym" and size.data.startswith(UNNAMED)
+        }
         for symbol in symbols:
             name, found = symbol.data, self.local_declarations.get(symbol.data)
             is_described = found is not None and (found.kind or "arbitrary" in found.words)
             is_usual = letter_of(name) in _USUALLY_SYMMETRIC and not (found and "arbitrary" in found.words)
             is_square = symbol.shape[0] is symbol.shape[1] and not symbol.is_scalar
             is_the_claim = sum(side.size for side in sides) <= 3
-            if is_square and not is_the_claim and name not in defined and (is_usual or not is_described) and not self.assumptions.has(name, "symmetric", "positive_definite"):
+            if (
+                is_square
+                and not is_the_claim
+                and name not in defined
+                and (is_usual or not is_described)
+                and not self.assumptions.has(name, "symmetric", "positive_definite")
+            ):
                 label = f"${name.replace('#', 'i')}$ is symmetric"
                 yield Move(label, assume=partial(_symmetric, name), touches=frozenset({name}), guess=True)
             if symbol.is_scalar and name in _USUAL_SIZES and name not in defined:

@@ -21,7 +21,9 @@ _ENTROPIES = {"H": "sum", "h": "integral"}
 
 
 def _everywhere(op: str, change: Callable[[Expr], Expr]) -> Callable[[Claim], Claim]:
-    return lambda claim: claim.map(lambda side: transform(side, lambda part: change(part) if part.op == op else part, op))
+    return lambda claim: claim.map(
+        lambda side: transform(side, lambda part: change(part) if part.op == op else part, op)
+    )
 
 
 def _parts(claim: Claim) -> Iterator[Expr]:
@@ -30,11 +32,21 @@ def _parts(claim: Claim) -> Iterator[Expr]:
 
 def general_moves(assumptions: Assumptions, topics: set[str]) -> Iterator[Move]:
     yield Move("the laws of integrals that hold over any range", change=_everywhere("integral", _formal))
-    yield Move("a sum or integral without limits runs over the range that the other side shows", change=_with_limits, guess=True)
-    yield Move("an integral without limits runs over the whole line", change=_everywhere("over", _whole_line), guess=True)
+    yield Move(
+        "a sum or integral without limits runs over the range that the other side shows",
+        change=_with_limits,
+        guess=True,
+    )
+    yield Move(
+        "an integral without limits runs over the whole line",
+        change=_everywhere("over", _whole_line),
+        guess=True,
+    )
     if "probability" in topics:
         yield Move("the definition of the expectation", change=partial(_means_as_sums, assumptions))
-        yield Move("the observations are independent given the parameters", change=_independent_sample, guess=True)
+        yield Move(
+            "the observations are independent given the parameters", change=_independent_sample, guess=True
+        )
     if "entropy" in topics:
         yield Move("the definitions of entropy and mutual information", change=_entropies)
 
@@ -79,7 +91,9 @@ def _kind_used(claim: Claim) -> str:
 
 def _averaged(kind: str, symbols: Sequence[Expr], body: Callable[[list[Expr]], Expr]) -> Expr:
     """The mean of `body` over the joint distribution of random symbols. `body` gets their events."""
-    events = [build.event(chance.label(symbol), build.sym(chance.label(symbol), symbol.shape)) for symbol in symbols]
+    events = [
+        build.event(chance.label(symbol), build.sym(chance.label(symbol), symbol.shape)) for symbol in symbols
+    ]
     total = build.mul(build.prob(chance.JOINT, events), body(events))
     for event in events:
         total = build.over(kind, event.args[0], total, _domain(event.args[0]))
@@ -95,22 +109,38 @@ def _means_as_sums(assumptions: Assumptions, claim: Claim) -> Claim:
         symbols = [symbol for symbol in symbols_in(body) if symbol.data in assumptions.laws]
         if len(mean.args) > 1 or "|" in mean.data or not symbols or not all(map(is_plain, symbols)):
             return mean
-        return _averaged(kind, symbols, lambda events: substitute(body, {s.data: e.args[0] for s, e in zip(symbols, events, strict=True)}))
+        return _averaged(
+            kind,
+            symbols,
+            lambda events: substitute(
+                body, {s.data: e.args[0] for s, e in zip(symbols, events, strict=True)}
+            ),
+        )
 
     return _everywhere("expect", as_sum)(claim)
 
 
 def _entropies(claim: Claim) -> Claim:
     def entropy(symbols: Sequence[Expr], kind: str) -> Expr:
-        return neg(_averaged(kind, symbols, lambda events: build.fn("log", build.prob(chance.JOINT, events)))) if symbols else build.ZERO
+        return (
+            neg(_averaged(kind, symbols, lambda events: build.fn("log", build.prob(chance.JOINT, events))))
+            if symbols
+            else build.ZERO
+        )
 
     def expanded(call: Expr) -> Expr:
         name, _, marks = call.data.partition("(")
         symbols = call.args
         if not all(is_plain(s) and s.data[0].isupper() for s in symbols) or len(set(symbols)) < len(symbols):
             return call
-        kind = _kind_used(claim) or ("integral" if any(p.op == "call" and p.data[0] == "h" for p in _parts(claim)) else "sum")
-        given = symbols[marks.split().index(next(m for m in marks.split() if "|" in m)) + 1 :] if "|" in marks else ()
+        kind = _kind_used(claim) or (
+            "integral" if any(p.op == "call" and p.data[0] == "h" for p in _parts(claim)) else "sum"
+        )
+        given = (
+            symbols[marks.split().index(next(m for m in marks.split() if "|" in m)) + 1 :]
+            if "|" in marks
+            else ()
+        )
         ours = symbols[: len(symbols) - len(given)]
         if name in _ENTROPIES:
             return build.sub(entropy(symbols, kind), entropy(given, kind))
@@ -127,21 +157,36 @@ def _independent_sample(claim: Claim) -> Claim:
     products = [part for part in _parts(claim) if part.op in ("prod", "sum") and "prob" in part.ops]
     for product in products:
         index, body, first, last = product.args
-        for factor in (part for part in body.walk() if part.op == "prob" and part.data[1] == 1 and index.data in part.args[0].free):
-            return _everywhere("prob", partial(_factorised, factor, build.product(index, factor, first, last)))(claim)
+        for factor in (
+            part
+            for part in body.walk()
+            if part.op == "prob" and part.data[1] == 1 and index.data in part.args[0].free
+        ):
+            return _everywhere(
+                "prob", partial(_factorised, factor, build.product(index, factor, first, last))
+            )(claim)
     return claim
 
 
 def _factorised(factor: Expr, likelihood: Expr, prob: Expr) -> Expr:
     index, (name, count) = likelihood.args[0].data, prob.data
     letters = {letter_of(e.data).lower() for e in factor.args if index in e.free} | {"d", r"\mathcal{d}"}
-    data = [e for e in prob.args if len(e.args) == 1 and letter_of(e.data.removeprefix("all ")).lower() in letters]
+    data = [
+        e for e in prob.args if len(e.args) == 1 and letter_of(e.data.removeprefix("all ")).lower() in letters
+    ]
     parameters = [event for event in prob.args if event not in data]
-    if not data or set(parameters) != {event for event in factor.args if index not in event.free} or name != factor.data[0]:
+    if (
+        not data
+        or set(parameters) != {event for event in factor.args if index not in event.free}
+        or name != factor.data[0]
+    ):
         return prob
     if data[0] in prob.args[:count]:
         unknown = [event for event in parameters if event in prob.args[:count]]
-        return build.mul(likelihood, *([build.prob(name, unknown, [e for e in parameters if e not in unknown])] if unknown else []))
+        return build.mul(
+            likelihood,
+            *([build.prob(name, unknown, [e for e in parameters if e not in unknown])] if unknown else []),
+        )
     prior = build.prob(name, prob.args[:count], [event for event in prob.args[count:] if event not in data])
     return build.div(build.mul(likelihood, prior), build.prob(name, data))
 
@@ -155,7 +200,11 @@ def independence_move(stated: Independence) -> Move:
     def joint(name: str, events: Sequence[Expr]) -> Expr:
         labels = [chance.label(event) for event in events]
         common = [event for event, label in zip(events, labels, strict=True) if label in given]
-        parts = [found for group in groups if (found := [e for e, label in zip(events, labels, strict=True) if label in group])]
+        parts = [
+            found
+            for group in groups
+            if (found := [e for e, label in zip(events, labels, strict=True) if label in group])
+        ]
         if len(common) < len(given) or len(parts) < 2 or len(common) + sum(map(len, parts)) < len(events):
             return build.prob(name, events) if events else build.num(1)
         return build.mul(joint(name, common), *(build.prob(name, part, common) for part in parts))
@@ -186,6 +235,8 @@ def distribution_moves(shapes: Shapes, found: Declaration, laws: Sequence[str]) 
     def as_integral(mean: Expr) -> Expr:
         if mean.data or len(mean.args) > 1 or mean.free & set(laws) != {found.name} or not symbol.is_scalar:
             return mean
-        return (build.total if row.discrete else build.integral)(symbol, build.mul(mean.args[0], density), *limits)
+        return (build.total if row.discrete else build.integral)(
+            symbol, build.mul(mean.args[0], density), *limits
+        )
 
     yield Move(label, change=_everywhere("expect", as_integral))

@@ -80,7 +80,10 @@ def subjects(meaning: Meaning, node: Node) -> list[Expr]:
         values = meaning.listed(node.items) if node is not BLANK else []
     except Unreadable:
         values = [meaning.of(item) for item in node.items if not item.is_("sign", r"\dots")]
-    values = [v.args[0].args[1] if v.op == "family" else v.args[0] if v.op == "pow" and v.args[1] is TWO else v for v in values]
+    values = [
+        v.args[0].args[1] if v.op == "family" else v.args[0] if v.op == "pow" and v.args[1] is TWO else v
+        for v in values
+    ]
     return values if all(value.op == "sym" for value in values) else []
 
 
@@ -127,7 +130,9 @@ def _membership(meaning: Meaning, symbol: Expr, space: Node) -> Iterator[Remark]
     elif base.text in _NUMBER_SETS:
         yield Declaration(symbol, frozenset(words | set(_NUMBER_SETS[base.text].split())), size or (ONE, ONE))
     elif base.text == r"\mathbb{S}" and size:
-        yield Declaration(symbol, frozenset({"positive_definite" if is_positive else "symmetric"}), (size[0], size[0]))
+        yield Declaration(
+            symbol, frozenset({"positive_definite" if is_positive else "symmetric"}), (size[0], size[0])
+        )
     elif base.is_("group", r"\{"):
         yield from _finite_set(meaning, symbol, base.kids[0], size)
     elif base.is_("group", "(", "[") and len(base.kids[0].items) == 2:
@@ -135,12 +140,18 @@ def _membership(meaning: Meaning, symbol: Expr, space: Node) -> Iterator[Remark]
         yield Declaration(symbol, frozenset({"real"}), size)
         if size is None:
             ends = ((low, symbol), (symbol, high))
-            yield from (Bound(raw("compare", *pair, data="<")) for pair in ends if not any(INFINITY in e.walk() for e in pair))
+            yield from (
+                Bound(raw("compare", *pair, data="<"))
+                for pair in ends
+                if not any(INFINITY in e.walk() for e in pair)
+            )
     else:
         yield Declaration(symbol, frozenset({"member"}))
 
 
-def _finite_set(meaning: Meaning, symbol: Expr, inside: Node, size: tuple[Expr, Expr] | None) -> Iterator[Remark]:
+def _finite_set(
+    meaning: Meaning, symbol: Expr, inside: Node, size: tuple[Expr, Expr] | None
+) -> Iterator[Remark]:
     if tex(inside) == r"\pm1":
         yield Declaration(symbol, size=size, values=(Fraction(-1), Fraction(1)))
     elif all(value.op == "num" for value in map(meaning.of, inside.items)):
@@ -156,7 +167,11 @@ def _bounds(meaning: Meaning, left: Node, relation: str, right: Node) -> Iterato
     for low in lows:
         for high in highs:
             comparison = raw("compare", low, high, data=relation.replace(">", "<"))
-            if comparison.ops <= {"compare", "sym", "num", "add", "mul", "pow", "bars"} and comparison.free and comparison.size < 12:
+            if (
+                comparison.ops <= {"compare", "sym", "num", "add", "mul", "pow", "bars"}
+                and comparison.free
+                and comparison.size < 12
+            ):
                 yield Bound(comparison)
                 yield from (Declaration(symbol, frozenset({"bounded"})) for symbol in symbols_in(comparison))
 
@@ -165,7 +180,9 @@ def named_distribution(meaning: Meaning, node: Node) -> tuple[Distribution, tupl
     """`N(0, 1)`: a distribution with its parameters and no value."""
     head, *rest = node.factors
     row = DISTRIBUTIONS.get(head.base.text)
-    parameters = rest[0].kids[0].items if len(rest) == 1 and rest[0].is_("group", "(", "[") else (head.subscript,)
+    parameters = (
+        rest[0].kids[0].items if len(rest) == 1 and rest[0].is_("group", "(", "[") else (head.subscript,)
+    )
     if row is None or len(rest) > 1 or BLANK in parameters:
         return None
     if rest and chance.split(rest[0].kids[0])[1]:
@@ -177,15 +194,25 @@ def named_distribution(meaning: Meaning, node: Node) -> tuple[Distribution, tupl
 
 def _distributed(meaning: Meaning, left: Node, right: Node, remark: str) -> Iterator[Remark]:
     ours, given = chance.split(left)
-    symbols = [symbol for item in ours if not item.superscript.is_("num", "2") for symbol in subjects(meaning, item)]
+    symbols = [
+        symbol for item in ours if not item.superscript.is_("num", "2") for symbol in subjects(meaning, item)
+    ]
     found = named_distribution(meaning, right) if not given else None
-    words = {"random"} | ({"independent", "identical"} if "iid" in remark.replace(".", "") or "ind" in remark else set())
+    words = {"random"} | (
+        {"independent", "identical"} if "iid" in remark.replace(".", "") or "ind" in remark else set()
+    )
     for symbol in dict.fromkeys(symbols):
         if found is None:
             yield Declaration(symbol, frozenset(words | {"unknown law"}))
             continue
         row, parameters = found
-        yield Declaration(symbol, frozenset(words | ({"normal"} if row is NORMAL else set())), distribution=found)
+        yield Declaration(
+            symbol, frozenset(words | ({"normal"} if row is NORMAL else set())), distribution=found
+        )
     if found is not None:
-        positive = [p for letter, p in zip("ab", found[1], strict=False) if letter in found[0].positive and p.op == "sym"]
+        positive = [
+            p
+            for letter, p in zip("ab", found[1], strict=False)
+            if letter in found[0].positive and p.op == "sym"
+        ]
         yield from (Declaration(parameter, frozenset({"positive"})) for parameter in positive)

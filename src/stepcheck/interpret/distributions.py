@@ -27,9 +27,20 @@ _ALL = (
     Distribution("Bern Ber Bernoulli", "a^x (1-a)^{1-x}", "a", "a (1-a)", ("0", "1"), True),
     Distribution("Bin Binom Binomial", r"\binom{a}{x} b^x (1-b)^{a-x}", "a b", "a b (1-b)", ("0", "a"), True),
     Distribution("Poiss Pois Poi Po Poisson", r"\frac{a^x \exp(-a)}{x!}", "a", "a", _HALF_LINE, True, "a"),
-    Distribution(r"\mathcal{U} U Unif Uniform", r"\frac{1}{b-a}", r"\frac{a+b}{2}", r"\frac{(b-a)^2}{12}", ("a", "b")),
+    Distribution(
+        r"\mathcal{U} U Unif Uniform", r"\frac{1}{b-a}", r"\frac{a+b}{2}", r"\frac{(b-a)^2}{12}", ("a", "b")
+    ),
     Distribution("Exp Expo Exponential", r"a \exp(-a x)", "1/a", "1/a^2", _HALF_LINE, False, "a", "1/a"),
-    Distribution("Gam Gamma Ga", r"\frac{b^a}{\Gamma(a)} x^{a-1} \exp(-b x)", "a/b", "a/b^2", _HALF_LINE, False, "ab", "1/b"),
+    Distribution(
+        "Gam Gamma Ga",
+        r"\frac{b^a}{\Gamma(a)} x^{a-1} \exp(-b x)",
+        "a/b",
+        "a/b^2",
+        _HALF_LINE,
+        False,
+        "ab",
+        "1/b",
+    ),
     Distribution(
         "Bet Beta Be",
         r"\frac{\Gamma(a+b)}{\Gamma(a) \Gamma(b)} x^{a-1} (1-x)^{b-1}",
@@ -39,6 +50,8 @@ _ALL = (
         positive="ab",
     ),
     Distribution("Lap Laplace", r"\frac{1}{2b} \exp(-|x-a|/b)", "a", "2 b^2", _LINE, positive="b"),
-    Distribution(r"\chi", r"\frac{x^{a/2-1} \exp(-x/2)}{2^{a/2} \Gamma(a/2)}", "a", "2a", _HALF_LINE, positive="a"),
+    Distribution(
+        r"\chi", r"\frac{x^{a/2-1} \exp(-x/2)}{2^{a/2} \Gamma(a/2)}", "a", "2a", _HALF_LINE, positive="a"
+    ),
 )
 DISTRIBUTIONS = {spelling: row for row in _ALL for spelling in row.spellings.split()}

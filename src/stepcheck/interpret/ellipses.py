@@ -38,7 +38,9 @@ def run_in(items: Sequence[Expr]) -> Run:
         if _offset(value, first) != 1:
             raise Unreadable("the terms that its dots stand for do not count up by one")
         first, start, confirmed = value, before.pop(), True
-    while after and (value := _instance(after[0], end, term, index)) is not None and _offset(last, value) == 1:
+    while (
+        after and (value := _instance(after[0], end, term, index)) is not None and _offset(last, value) == 1
+    ):
         last, end = value, after.pop(0)
     if term is index and not confirmed and first is not num(1):
         raise Unreadable("the terms that its dots stand for are not clear")
@@ -78,7 +80,11 @@ def _instance(candidate: Expr, known: Expr, term: Expr, index: Expr) -> Expr | N
         elif index.data not in pattern.free:
             if ours is not theirs:
                 return None
-        elif (ours.op, ours.data, len(ours.args)) == (pattern.op, pattern.data, len(pattern.args)) and _linear(ours) is None:
+        elif (ours.op, ours.data, len(ours.args)) == (
+            pattern.op,
+            pattern.data,
+            len(pattern.args),
+        ) and _linear(ours) is None:
             pending += zip(ours.args, theirs.args, pattern.args, strict=True)
         elif _linear(ours) is None:
             return None

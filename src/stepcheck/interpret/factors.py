@@ -12,7 +12,7 @@ from stepcheck.interpret.ellipses import DOTS, run_in
 from stepcheck.interpret.lexicon import is_bracket
 from stepcheck.interpret.names import is_symbol, subscript_items
 from stepcheck.interpret.raw import raw, times
-from stepcheck.syntax.nodes import BLANK, Node, Unreadable, joined
+from stepcheck.syntax.nodes import BLANK, Node, Unreadable, joined, scripted
 from stepcheck.syntax.parser import takes_operand
 from stepcheck.syntax.spellings import PRODUCT_SIGNS, commands
 
@@ -54,8 +54,15 @@ class Factors:
             elif self.next.is_("sign", *_TIMES):
                 is_dot = self.take().text == r"\cdot"
                 first, *others = self.unit()
-                may_be_inner = is_dot and all(f.op in ("sym", "add") for f in (factors[-1], first)) and DOTS not in (factors[-1], first)
-                factors += [raw("dot", factors.pop(), first) if may_be_inner and not others else first, *others]
+                may_be_inner = (
+                    is_dot
+                    and all(f.op in ("sym", "add") for f in (factors[-1], first))
+                    and DOTS not in (factors[-1], first)
+                )
+                factors += [
+                    raw("dot", factors.pop(), first) if may_be_inner and not others else first,
+                    *others,
+                ]
             elif self.next.is_("sign", "/"):
                 factors.append(self.denominator(factors))
             elif self.next.base.is_("sign", "|"):
@@ -78,14 +85,22 @@ class Factors:
         return factors
 
     def is_operator(self, node: Node) -> bool:
-        return takes_operand(node) or binders.leibniz(node) is not None or chance.is_moment(self.meaning, node, BLANK)
+        return (
+            takes_operand(node)
+            or binders.leibniz(node) is not None
+            or chance.is_moment(self.meaning, node, BLANK)
+        )
 
     def denominator(self, numerator: list[Expr]) -> Expr:
         r"""`a/2\sigma^2` divides by all of it, but `1/2 (a+b)` by the 2 alone."""
         self.take()
         start = self.at
         first = self.unit()
-        if self.next is not BLANK and not self.next.base.is_("sign", *_SIGNS, "|") and not self.is_operator(self.next):
+        if (
+            self.next is not BLANK
+            and not self.next.base.is_("sign", *_SIGNS, "|")
+            and not self.is_operator(self.next)
+        ):
             is_coefficient = numerator[-1].op == "num" and self.items[start].kind == "num"
             if (is_coefficient or is_bracket(self.next, *_BRACKETS)) == self.meaning.reads("other slash"):
                 first += self.run()
@@ -102,7 +117,9 @@ class Factors:
             return binders.summation(self.meaning, node, self.operands())
         if base.is_("sign", r"\int", r"\iint", r"\iiint"):
             return [self.integral(node)]
-        if base.is_("name", "argmin", "argmax", "lim") or (base.is_("name", "min", "max", "sup", "inf") and node.subscript is not BLANK):
+        if base.is_("name", "argmin", "argmax", "lim") or (
+            base.is_("name", "min", "max", "sup", "inf") and node.subscript is not BLANK
+        ):
             return [binders.extreme(self.meaning, node, times(self.operands()))]
         if base.is_("sign", r"\nabla"):
             return [self.gradient(node)]
@@ -112,6 +129,22 @@ class Factors:
             return [self.moment(node)]
         if takes_operand(node) and base.text != "Pr":
             return [self.function(node)]
+        if self.meaning.lexicon.is_differential(node, self.next):
+            operand = self.take() if is_symbol(self.next) or self.next.kind == "group" else BLANK
+            if is_symbol(operand):
+                return [
+                    self.meaning.raised(
+                        binders.differential(
+                            self.meaning, self.meaning.of(scripted(operand.base, operand.subscript, BLANK))
+                        ),
+                        operand.superscript,
+                    )
+                ]
+            return [
+                binders.differential(
+                    self.meaning, self.meaning.of(operand) if operand is not BLANK else times(self.unit())
+                )
+            ]
         if self.is_call(node):
             bracket = self.take()
             try:
@@ -119,7 +152,12 @@ class Factors:
             except Unreadable:
                 value = self.meaning.unread(joined("seq", [node, bracket.base]))
             return [self.scripted(value, bracket)]
-        if node.kind == "sign" and node.text[1:].isalpha() and node.text not in _KNOWN_SIGNS and self.next.is_("group", "(", ""):
+        if (
+            node.kind == "sign"
+            and node.text[1:].isalpha()
+            and node.text not in _KNOWN_SIGNS
+            and self.next.is_("group", "(", "")
+        ):
             # A macro whose definition we were not given, with its arguments.
             arguments = [self.take()]
             while self.next.is_("group", ""):
@@ -127,7 +165,7 @@ class Factors:
             return [self.meaning.unread(joined("seq", [node, *arguments]))]
         if node.kind == "sign" and node.text not in (r"\dots", r"\infty") or node.kind == "words":
             raise Unreadable(node.text)
-        if node.is_("letter", r"\Delta") and is_symbol(self.next) or node.is_("letter", "d") and node.font == "upright":
+        if node.is_("letter", r"\Delta") and is_symbol(self.next):
             return [self.meaning.unread(joined("seq", [node, self.take()]))]
         return [self.meaning.of(node)]
 
@@ -140,12 +178,18 @@ class Factors:
         bracket = self.next.kids[0] if self.next.kind == "factorial" else self.next
         if bracket is not self.next or not is_bracket(bracket, "(", "[", r"\{"):
             return False
-        if chance.is_probability(self.meaning, head, bracket.base) or functions.is_indicator(head, bracket.base):
+        if chance.is_probability(self.meaning, head, bracket.base) or functions.is_indicator(
+            head, bracket.base
+        ):
             return True
         if not is_symbol(head) or functions.is_raised(self.meaning, head):
             return False
         if bracket.base.text != "(":
-            return head.base.kind == "name" and self.meaning.lexicon.prefers_call(head) or bracket.base.kids[0].kind == "list"
+            return (
+                head.base.kind == "name"
+                and self.meaning.lexicon.prefers_call(head)
+                or bracket.base.kids[0].kind == "list"
+            )
         certain = self.meaning.lexicon.is_call(head, bracket)
         if certain is not None:
             return certain
@@ -163,12 +207,19 @@ class Factors:
             return functions.named(self.meaning, name, [times(operand)])
         bracket = self.take()
         is_log = name.base.text in ("log", "ln") and bracket.superscript is not BLANK
-        if is_log and not self.meaning.reads("other log power") or bracket.base.text == "" and bracket.kind == "script":
+        if (
+            is_log
+            and not self.meaning.reads("other log power")
+            or bracket.base.text == ""
+            and bracket.kind == "script"
+        ):
             return functions.named(self.meaning, name, [self.meaning.of(bracket)])
         if functions.is_transposed(bracket) and name.base.text in ("tr", "det", "exp", "log"):
             self.at -= 1
             return functions.named(self.meaning, name, [times(self.run())])
-        return self.scripted(functions.named(self.meaning, name, self.meaning.listed(bracket.base.kids[0].items)), bracket)
+        return self.scripted(
+            functions.named(self.meaning, name, self.meaning.listed(bracket.base.kids[0].items)), bracket
+        )
 
     def is_narrow(self) -> bool:
         return len(self.items) > self.at + 1 and self.meaning.reads("narrow operand")
@@ -178,13 +229,21 @@ class Factors:
         if self.is_narrow():
             return times(self.unit())
         factors = self.unit()
-        while self.next is not BLANK and not self.next.base.is_("sign", *_SIGNS, "|") and binders.leibniz(self.next) is None:
+        while (
+            self.next is not BLANK
+            and not self.next.base.is_("sign", *_SIGNS, "|")
+            and binders.leibniz(self.next) is None
+        ):
             factors += self.unit()
         return times(factors)
 
     def moment(self, operator: Node) -> Expr:
         is_bracketed = is_bracket(self.next, *_BRACKETS)
-        if is_bracketed and not (self.next.base.text == "(" and functions.is_transposed(self.next) and self.at + 1 < len(self.items)):
+        if is_bracketed and not (
+            self.next.base.text == "("
+            and functions.is_transposed(self.next)
+            and self.at + 1 < len(self.items)
+        ):
             bracket = self.take()
             value = self.scripted(chance.moment(self.meaning, operator, bracket.base.kids[0]), bracket)
         else:
@@ -205,7 +264,9 @@ class Factors:
                 return self.scripted(binders.slope(value, order), bracket)
         else:
             self.at -= 1
-            is_lone = is_symbol(head) and functions.is_transposed(head) and head.base.text in functions.OBJECTIVES
+            is_lone = (
+                is_symbol(head) and functions.is_transposed(head) and head.base.text in functions.OBJECTIVES
+            )
             bracket = self.take() if is_lone else BLANK
             value = self.meaning.of(head.base) if is_lone else self.reach()
         for _ in range(order):
@@ -223,4 +284,6 @@ class Factors:
         self.at += found.end
         while body and body[-1].is_("sign", *_TIMES):
             body = body[:-1]
-        return binders.integral(self.meaning, sign, times(Factors(self.meaning, body).rest()), found.variables)
+        return binders.integral(
+            self.meaning, sign, times(Factors(self.meaning, body).rest()), found.variables
+        )

@@ -13,7 +13,25 @@ from stepcheck.expr.tree import ONE, Expr
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.raw import CONSTANT, UNREAD, is_plain
 
-_ALGEBRA = frozenset("sym num const add mul pow transpose sum row stack identity filled trace norm fn".split())
+_ALGEBRA = frozenset(
+    [
+        "sym",
+        "num",
+        "const",
+        "add",
+        "mul",
+        "pow",
+        "transpose",
+        "sum",
+        "row",
+        "stack",
+        "identity",
+        "filled",
+        "trace",
+        "norm",
+        "fn",
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +74,9 @@ def is_head(expr: Expr) -> bool:
 
 def is_name(expr: Expr) -> bool:
     """A head whose arguments are as plain as those in a definition."""
-    return is_head(expr) and (expr.op != "call" or expr.data.startswith(UNREAD) or all(arg.size <= 3 for arg in expr.args))
+    return is_head(expr) and (
+        expr.op != "call" or expr.data.startswith(UNREAD) or all(arg.size <= 3 for arg in expr.args)
+    )
 
 
 def is_quantity(expr: Expr) -> bool:
@@ -69,14 +89,32 @@ def is_quantity(expr: Expr) -> bool:
 def moves_of(fact: Fact, left: Expr, right: Expr, indices: set[str]) -> Iterator[Move]:
     """`left` and `right` are the fact's sides, typed."""
     names_left = is_quantity(fact.left)
-    for pattern, value, settles in ((left, right, names_left), (right, left, not names_left and is_head(fact.right))):
+    for pattern, value, settles in (
+        (left, right, names_left),
+        (right, left, not names_left and is_head(fact.right)),
+    ):
         is_reversed = pattern is right
-        if pattern.op in ("num", "const", "filled", "identity") or (is_reversed and not (is_quantity(fact.right) or settles)):
+        if pattern.op in ("num", "const", "filled", "identity") or (
+            is_reversed and not (is_quantity(fact.right) or settles)
+        ):
             continue
         for rule in _rules(pattern, value, indices):
-            yield Move(fact.label, replace(rule, label=fact.label), fact=fact, guess=fact.guess, settles=settles)
-    if not is_head(fact.left) and not is_head(fact.right) and left.ops | right.ops <= _ALGEBRA and left.size + right.size < 40:
-        yield Move(fact.label, assume=_constraint(left, right), touches=(left.free | right.free) - indices, fact=fact, settles=True)
+            yield Move(
+                fact.label, replace(rule, label=fact.label), fact=fact, guess=fact.guess, settles=settles
+            )
+    if (
+        not is_head(fact.left)
+        and not is_head(fact.right)
+        and left.ops | right.ops <= _ALGEBRA
+        and left.size + right.size < 40
+    ):
+        yield Move(
+            fact.label,
+            assume=_constraint(left, right),
+            touches=(left.free | right.free) - indices,
+            fact=fact,
+            settles=True,
+        )
 
 
 def _rules(pattern: Expr, value: Expr, indices: set[str]) -> Iterator[Rule]:
@@ -89,7 +127,11 @@ def _rules(pattern: Expr, value: Expr, indices: set[str]) -> Iterator[Rule]:
         pattern, value = pattern.args[0], build.transpose(value)
     elif pattern.op == "row" and is_plain(whole := pattern.args[0]) and pattern.args[1].data in variables:
         if whole.data not in value.free:
-            pattern, value, variables = whole, build.stack(pattern.args[1], value, whole.shape[0]), frozenset()
+            pattern, value, variables = (
+                whole,
+                build.stack(pattern.args[1], value, whole.shape[0]),
+                frozenset(),
+            )
     if pattern.op == "sym" and not pattern.args and pattern.data in value.free:
         return
     yield Rule(pattern, value, variables)
@@ -102,7 +144,9 @@ def _variables(pattern: Expr, value: Expr, indices: set[str]) -> Iterator[str]:
     """An equation holds at each index, and at each argument that its other side uses."""
     for part in pattern.walk():
         counters = part.args if part.op == "sym" else part.args[1:] if part.op in ("row", "event") else ()
-        yield from (index.data for index in counters if is_plain(index) and index.data in indices & pattern.free)
+        yield from (
+            index.data for index in counters if is_plain(index) and index.data in indices & pattern.free
+        )
     core = pattern
     while core.op == "deriv" or (core.op == "fn" and core.data == "log"):
         if core.op == "deriv" and is_plain(core.args[2]) and core.args[1].op in ("call", "deriv"):
@@ -111,7 +155,9 @@ def _variables(pattern: Expr, value: Expr, indices: set[str]) -> Iterator[str]:
     if core.op in ("call", "prob"):
         arguments = [arg.args[0] if arg.op == "event" else arg for arg in core.args]
         arguments = [a.args[0] if a.op == "pow" and core.op == "call" else a for a in arguments]
-        yield from (argument.data for argument in arguments if is_plain(argument) and argument.data in value.free)
+        yield from (
+            argument.data for argument in arguments if is_plain(argument) and argument.data in value.free
+        )
 
 
 def _constraint(left: Expr, right: Expr) -> Callable[[Assumptions], Assumptions]:
@@ -122,7 +168,9 @@ def _constraint(left: Expr, right: Expr) -> Callable[[Assumptions], Assumptions]
 
 def _property(left: Expr, right: Expr) -> tuple[str, Property] | None:
     """Equations that are better met by construction."""
-    for symbol in (part for part in left.walk() if is_plain(part) and not part.is_scalar and left.free == part.free):
+    for symbol in (
+        part for part in left.walk() if is_plain(part) and not part.is_scalar and left.free == part.free
+    ):
         transposed, is_square = build.transpose(symbol), symbol.shape[0] is symbol.shape[1]
         grams = [build.mul(transposed, symbol), *([build.mul(symbol, transposed)] if is_square else [])]
         grams += [build.norm(symbol), build.power(build.norm(symbol), TWO)] if symbol.shape[1] is ONE else []

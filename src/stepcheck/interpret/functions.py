@@ -81,7 +81,12 @@ def named(meaning: Meaning, operator: Node, arguments: list[Expr]) -> Expr:
     elif operator.subscript is not BLANK or (power is not BLANK and power.kind != "num"):
         raise Unreadable(name)
     elif name == "diag":
-        value = raw("diag", arguments[0] if len(arguments) == 1 and arguments[0].op != "family" else raw("tuple", *arguments, data=","))
+        value = raw(
+            "diag",
+            arguments[0]
+            if len(arguments) == 1 and arguments[0].op != "family"
+            else raw("tuple", *arguments, data=","),
+        )
     elif name in _OF_ONE and len(arguments) == 1:
         value = _OF_ONE[name](arguments[0])
     elif FUNCTIONS.get(name) == len(arguments):

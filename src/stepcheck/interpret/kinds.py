@@ -25,14 +25,23 @@ def is_identity(name: str) -> bool:
     return name in _IDENTITIES
 
 
-def infer_kinds(equations: Iterable[tuple[Expr, ...]], declared: Mapping[str, str], usual: Mapping[str, str]) -> dict[str, str]:
+def infer_kinds(
+    equations: Iterable[tuple[Expr, ...]], declared: Mapping[str, str], usual: Mapping[str, str]
+) -> dict[str, str]:
     """Kinds for the symbols in these sides of equations. `usual` fills in where nothing here gives a sign."""
     inference = _Inference(declared)
     groups = list(dict.fromkeys(equations))
     parts = list(dict.fromkeys(part for sides in groups for side in sides for part in side.walk()))
     for part in parts:
         inference.pin(part)
-        if part.op == "sym" and declared.get(part.data.replace("_{#}", "")) == COLUMN and not is_bold(part.data):
+        is_entry = (
+            part.op == "sym"
+            and declared.get(part.data.replace("_{#}", "")) == COLUMN
+            and not is_bold(part.data)
+        )
+        if is_entry or (
+            part.op == "sym" and part.data.endswith("_{##}") and declared.get(part.data[:-5]) == MATRIX
+        ):
             inference.kinds.setdefault(part.data, SCALAR)
     for head, *values in groups:
         if head.op == "sym" and any(inference.kind(v) == SCALAR and "sum" in v.ops for v in values):
@@ -66,8 +75,14 @@ class _Inference:
             is_small = base.op == "sym" and not is_capital(base.data) and not is_bold(base.data)
             scalars = (exponent, base) if is_small or expr.data == "fraction" else (exponent,)
         while scalars:
-            self.kinds |= {s.data: SCALAR for s in scalars if s.op == "sym" and s.data not in self.kinds and not is_bold(s.data)}
-            scalars = tuple(a for s in scalars if s.op in ("add", "mul") and "transpose" not in s.ops for a in s.args)
+            self.kinds |= {
+                s.data: SCALAR
+                for s in scalars
+                if s.op == "sym" and s.data not in self.kinds and not is_bold(s.data)
+            }
+            scalars = tuple(
+                a for s in scalars if s.op in ("add", "mul") and "transpose" not in s.ops for a in s.args
+            )
 
     def spread(self, parts: list[Expr], groups: list[tuple[Expr, ...]]) -> None:
         has_literals = any(part.op in ("block", "stack", "filled") for part in parts)
@@ -103,7 +118,9 @@ class _Inference:
         elif op == "normal":
             self.agree(args[:2])
             self.demand(args[2:] if self.kind(args[0]) == COLUMN else (), MATRIX)
-        elif (op == "bars" or (op == "pow" and args[1] is MINUS_ONE and expr.data is None)) and args[0].op == "sym":
+        elif (op == "bars" or (op == "pow" and args[1] is MINUS_ONE and expr.data is None)) and args[
+            0
+        ].op == "sym":
             self.demand(args[:1] if is_capital(args[0].data) else (), MATRIX)
 
     def neighbours(self, factors: tuple[Expr, ...]) -> None:
@@ -114,7 +131,12 @@ class _Inference:
             if before in (ROW, MATRIX) and after is None and right.data != "fraction":
                 ends = at + 2 == len(factors) or self.kind(factors[at + 2]) in (ROW, SCALAR)
                 self.demand([right] if ends or self.is_capital(right) else (), None)
-            elif before is None and after in (COLUMN, MATRIX) and self.is_capital(left) and left.data not in _USUAL_SIZES:
+            elif (
+                before is None
+                and after in (COLUMN, MATRIX)
+                and self.is_capital(left)
+                and left.data not in _USUAL_SIZES
+            ):
                 self.demand([left], MATRIX)
 
     def is_capital(self, expr: Expr) -> bool:
@@ -137,7 +159,9 @@ class _Inference:
             if op in ("sym", "call"):
                 is_small = not is_capital(expr.data) and letter_of(expr.data)[-1] != "}"
                 by_letter = COLUMN if is_small else MATRIX
-                self.kinds[key_of(expr)] = by_letter if kind is None or (kind == MATRIX and op == "sym") else kind
+                self.kinds[key_of(expr)] = (
+                    by_letter if kind is None or (kind == MATRIX and op == "sym") else kind
+                )
                 self.memo.clear()
             elif op in ("add", "hadamard", "fn"):
                 self.demand(args, kind)
@@ -152,7 +176,9 @@ class _Inference:
 
     def demand_of_product(self, factors: tuple[Expr, ...], kind: str | None) -> None:
         unknown = [f for f in factors if self.kind(f) is None and f.data != "fraction"]
-        capitals = [f for f in unknown if self.is_capital(f) and (f.data not in _USUAL_SIZES or f is unknown[-1])]
+        capitals = [
+            f for f in unknown if self.is_capital(f) and (f.data not in _USUAL_SIZES or f is unknown[-1])
+        ]
         has_array = any(self.kind(f) not in (None, SCALAR) for f in factors)
         self.demand(capitals, MATRIX if len(unknown) > 1 or has_array else kind)
         if unknown and unknown[-1] is factors[-1] or (unknown and not has_array and not capitals):
@@ -184,12 +210,25 @@ class _Inference:
             return {COLUMN: MATRIX}.get(self.kind(args[0]) or "", self.kind(args[0]))
         if op in ("stack", "family", "tuple", "block"):
             cells = args[1:2] if op == "stack" else args
-            is_flat = all(self.kind(cell) in (None, SCALAR) or cell.op == "family" and self.kind(cell) == COLUMN for cell in cells)
+            is_flat = all(
+                self.kind(cell) in (None, SCALAR) or cell.op == "family" and self.kind(cell) == COLUMN
+                for cell in cells
+            )
             if op == "family":
                 return COLUMN if self.kind(args[0].args[1]) in (None, SCALAR) else MATRIX
-            is_stacked = op == "block" and expr.data == 1 and all(self.kind(c) in (None, SCALAR, COLUMN) for c in cells)
+            is_stacked = (
+                op == "block"
+                and expr.data == 1
+                and all(self.kind(c) in (None, SCALAR, COLUMN) for c in cells)
+            )
             return COLUMN if is_stacked or (is_flat and op != "block" and expr.data != "&") else MATRIX
-        return {"filled": COLUMN if len(args) < 2 else MATRIX, "vec": COLUMN, "kron": MATRIX, "diag": MATRIX, "row": ROW}.get(op, SCALAR)
+        return {
+            "filled": COLUMN if len(args) < 2 else MATRIX,
+            "vec": COLUMN,
+            "kron": MATRIX,
+            "diag": MATRIX,
+            "row": ROW,
+        }.get(op, SCALAR)
 
     def _product_kind(self, factors: tuple[Expr, ...]) -> str | None:
         kinds = [self.kind(factor) for factor in factors]

@@ -13,11 +13,33 @@ from stepcheck.syntax.nodes import BLANK, Node, tex
 
 _USUAL_INDICES = frozenset("ijk")
 _POSSIBLE_INDICES = frozenset("ijklmnrstcdh") | {r"\ell"}
-_USUAL_FUNCTIONS = frozenset(r"f g h F G \phi \varphi \psi \Gamma \Phi \ell \mathcal{L} O o \mathcal{O}".split())
+_USUAL_FUNCTIONS = frozenset(
+    [
+        r"f",
+        r"g",
+        r"h",
+        r"F",
+        r"G",
+        r"\phi",
+        r"\varphi",
+        r"\psi",
+        r"\Gamma",
+        r"\Phi",
+        r"\ell",
+        r"\mathcal{L}",
+        r"O",
+        r"o",
+        r"\mathcal{O}",
+    ]
+)
 
 
 def is_transpose_mark(node: Node) -> bool:
-    return node.is_("letter", "T") or node.is_("sign", r"\top") or (node.is_("letter", "t") and node.font == "upright")
+    return (
+        node.is_("letter", "T")
+        or node.is_("sign", r"\top")
+        or (node.is_("letter", "t") and node.font == "upright")
+    )
 
 
 def is_prime(node: Node) -> bool:
@@ -55,7 +77,9 @@ class Lexicon:
     def is_call(self, head: Node, bracket: Node) -> bool | None:
         """Whether `head(...)` applies a function. None if it may as well be a product."""
         inside, key = bracket.base.kids[0], function_key(head)
-        if _is_argument_list(inside) and not (bracket.superscript is not BLANK and inside.superscript is not BLANK):
+        if _is_argument_list(inside) and not (
+            bracket.superscript is not BLANK and inside.superscript is not BLANK
+        ):
             return True
         if key in self.applied or head_name(head) in _USUAL_FUNCTIONS:
             return None if key in self.alone else True
@@ -64,6 +88,14 @@ class Lexicon:
     def prefers_call(self, head: Node) -> bool:
         key = function_key(head)
         return key not in self.alone or (key in self.applied and head_name(head) in _USUAL_FUNCTIONS)
+
+    def is_differential(self, letter: Node, following: Node) -> bool:
+        """An italic d is one only in a note that speaks of differentials and has no other use for the letter."""
+        return (
+            letter.is_("letter", "d")
+            and following is not BLANK
+            and (letter.font == "upright" or ("differential" in self.topics and "d" not in self.alone))
+        )
 
     def _learn_chain(self, chain: Chain) -> None:
         first = chain.terms[0].node
@@ -95,11 +127,17 @@ class Lexicon:
                 is_differential = before.base.text in (r"\partial", r"\nabla", "d") and is_symbol(kid)
                 if is_differential and before.text == "d":
                     self.integrated.add(head_name(kid))
-                self._learn(kid, after, in_use and not is_differential)
+                self._learn(
+                    kid,
+                    after,
+                    in_use and not is_differential and not (kid.text == "d" and after is not BLANK),
+                )
         if is_transpose_mark(node.superscript):
             self._marks["T"] += 1
         elif is_prime(node.superscript) and following is not BLANK and following.kind != "sign":
-            self._marks["prime"] += not (is_bracket(following, "(") and _is_argument_list(following.base.kids[0]))
+            self._marks["prime"] += not (
+                is_bracket(following, "(") and _is_argument_list(following.base.kids[0])
+            )
 
     def _learn_symbol(self, node: Node, following: Node, in_use: bool) -> None:
         key = function_key(node)
@@ -137,7 +175,9 @@ class Lexicon:
         for node in self._subscripted:
             items = subscript_items(node.subscript)
             for place, item in enumerate(items):
-                letters = {part.text for part in item.walk() if part.kind == "letter" and part.font != "upright"}
+                letters = {
+                    part.text for part in item.walk() if part.kind == "letter" and part.font != "upright"
+                }
                 counting = letters if item.kind == "add" else letters & self._bound
                 if counting and item.kind in ("letter", "add", "script"):
                     self.indices |= counting & (self._bound | _POSSIBLE_INDICES)
@@ -147,5 +187,7 @@ class Lexicon:
 
 def _is_argument_list(inside: Node) -> bool:
     """Nobody brackets a lone symbol or a list in order to multiply by it."""
-    is_lone = is_symbol(inside) and (inside.superscript is BLANK or not tex(inside.superscript).isdigit())
+    is_lone = is_symbol(inside) and not (
+        tex(inside.superscript).isdigit() or is_transpose_mark(inside.superscript)
+    )
     return is_lone or inside.kind in ("list", "relation", "num") or inside.is_("sign", r"\cdot")

@@ -36,7 +36,14 @@ READINGS = {
     "others fixed": "a derivative is read as holding the other symbols fixed",
     "dot products": "two vectors side by side are read as their dot product",
 }
-_COMPARISONS = {"=": ("=", 1), "!=": ("!=", 1), "<": ("<", 1), "<=": ("<=", 1), ">": ("<", -1), ">=": ("<=", -1)}
+_COMPARISONS = {
+    "=": ("=", 1),
+    "!=": ("!=", 1),
+    "<": ("<", 1),
+    "<=": ("<=", 1),
+    ">": ("<", -1),
+    ">=": ("<=", -1),
+}
 _CONSTANT_WORDS = ("const", "constant", "Const", "cst", "常数")
 _ELSE_WORDS = ("otherwise", "else", "其他", "其它", "否则")
 
@@ -96,7 +103,10 @@ class Meaning:
         if node.kind != "relation" or not set(relations) <= _COMPARISONS.keys():
             raise Unreadable("a condition was expected")
         sides = [self.of(kid) for kid in node.kids]
-        tests = [(_COMPARISONS[r], pair) for r, pair in zip(relations, zip(sides, sides[1:], strict=False), strict=True)]
+        tests = [
+            (_COMPARISONS[r], pair)
+            for r, pair in zip(relations, zip(sides, sides[1:], strict=False), strict=True)
+        ]
         return times([raw("compare", *pair[::order], data=name) for (name, order), pair in tests])
 
     def indicator(self, node: Node) -> Expr:
@@ -177,8 +187,12 @@ def _scripted(meaning: Meaning, node: Node) -> Expr:
 
 
 def _subscripted(meaning: Meaning, base: Node, subscript: Node) -> Expr:
-    if base.is_("group", r"\|", "|") and (kind := {"2": "2", "F": "F", "1": "1", r"\infty": "inf"}.get(subscript.text)):
-        return raw("norm", meaning.of(base.kids[0]), data="spectral or 2" if kind == "2" else kind.replace("F", "2"))
+    if base.is_("group", r"\|", "|") and (
+        kind := {"2": "2", "F": "F", "1": "1", r"\infty": "inf"}.get(subscript.text)
+    ):
+        return raw(
+            "norm", meaning.of(base.kids[0]), data="spectral or 2" if kind == "2" else kind.replace("F", "2")
+        )
     if base.is_("group", r"\langle") and base.kids[0].kind != "list":
         return chance.expectation(meaning, subscript, base.kids[0])
     test = subscript.kids[0] if subscript.kind == "group" else subscript
@@ -195,7 +209,11 @@ def _subscripted(meaning: Meaning, base: Node, subscript: Node) -> Expr:
     if subscript.kind == "list" and ":" in subscript.text:
         index = meaning.of(next((kid for kid in subscript.kids if kid is not BLANK), BLANK))
         is_row = subscript.kids[0] is not BLANK
-        return raw("row", value, index) if is_row else raw("transpose", raw("row", raw("transpose", value), index))
+        return (
+            raw("row", value, index)
+            if is_row
+            else raw("transpose", raw("row", raw("transpose", value), index))
+        )
     indices = [meaning.of(item) for item in subscript_items(subscript)]
     counts = all(index.op == "num" or index.free <= meaning.lexicon.indices for index in indices)
     if not (base.is_("group", "(", "[", "") or base.kind == "script") or not counts or len(indices) > 2:
@@ -219,7 +237,13 @@ def _group(meaning: Meaning, node: Node) -> Expr:
     value = meaning.of(inside)
     if node.text in (r"\lfloor", r"\lceil"):
         return raw("fn", value, data=node.text[2:])
-    return raw("bars", value) if node.text == "|" else raw("norm", value, data="2") if node.text == r"\|" else value
+    return (
+        raw("bars", value)
+        if node.text == "|"
+        else raw("norm", value, data="2")
+        if node.text == r"\|"
+        else value
+    )
 
 
 def _add(meaning: Meaning, node: Node) -> Expr:

@@ -8,7 +8,9 @@ from functools import lru_cache
 from stepcheck.syntax.nodes import BLANK, Node, tex
 from stepcheck.syntax.spellings import OPERATOR_NAMES
 
-_DECORATION = re.compile(r"\\(?:mathbf|boldsymbol|hat|bar|tilde|dot|ddot|check|breve|underline|mathring)\{")
+_DECORATION = re.compile(
+    r"\\(?:mathbf|boldsymbol|hat|bar|tilde|dot|ddot|check|breve|underline|mathring)\{|^\\mathrm\{d\}"
+)
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol)\{(\\?[A-Za-z1]+)\}")
 
 
@@ -42,7 +44,11 @@ def without_bold(name: str) -> str:
 
 def with_bold(name: str) -> str:
     letter = letter_of(name)
-    return name if is_bold(name) else re.sub(rf"(?<![\\A-Za-z]){re.escape(letter)}", lambda _: bold(letter), name, count=1)
+    return (
+        name
+        if is_bold(name)
+        else re.sub(rf"(?<![\\A-Za-z]){re.escape(letter)}", lambda _: bold(letter), name, count=1)
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,9 @@ from stepcheck.syntax.layout import Chain, Term, chains
 from stepcheck.syntax.lexemes import references
 from stepcheck.syntax.nodes import BLANK, Unreadable
 
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bi\.i\.d)(?<!\b[Ee]q)[.!?](?=\s+[^a-z\s]|\s*$)|[。！？]|\n\s*\n")
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bi\.i\.d)(?<!\b[Ee]q)[.!?](?=\s+[^a-z\s]|\s*$)|[。！？]|\n\s*\n"
+)
 _CUES = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in words.CUES.items()))
 
 
@@ -52,8 +54,12 @@ class Note:
     def __init__(self, document: Document) -> None:
         self.statements: list[Statement] = []
         self.sentences = [Sentence(0, 0)]
-        self.unread: list[tuple[Formula, str, int]] = []  # with the reason, and the number of the next statement
-        self.skips = [piece for piece in document.pieces if isinstance(piece, Directive) and piece.kind == "skip"]
+        self.unread: list[
+            tuple[Formula, str, int]
+        ] = []  # with the reason, and the number of the next statement
+        self.skips = [
+            piece for piece in document.pieces if isinstance(piece, Directive) and piece.kind == "skip"
+        ]
         self.prose = " ".join(piece.text for piece in document.pieces if isinstance(piece, Prose | Heading))
         self._section = 0
         self._displays = 0
@@ -83,7 +89,9 @@ class Note:
             resumed, lead = self.sentences[-1], self._lead
             self.sentences.append(Sentence(self._section, resumed.start, assumed=True))
             for part in piece.content:
-                self._add_formula(part) if isinstance(part, Formula) else self.sentences[-1].items.append(part.text)
+                self._add_formula(part) if isinstance(part, Formula) else self.sentences[-1].items.append(
+                    part.text
+                )
             self.sentences.append(Sentence(self._section, resumed.start))
             self._lead = lead
 
@@ -118,12 +126,18 @@ class Note:
             if text[0].isupper() or text[0].isdigit():
                 self._new_sentence()
             self._after_display = False
-        parts = _SENTENCE_END.split(text.rstrip() + " ") if text.strip() else [" "] * (not self._after_display)
+        parts = (
+            _SENTENCE_END.split(text.rstrip() + " ") if text.strip() else [" "] * (not self._after_display)
+        )
         for at, part in enumerate(parts):
             if at:
                 self._new_sentence()
             sentence = self.sentences[-1]
-            if not sentence.items and len(self.sentences) > 1 and re.match(r"\s*(here|where|其中|式中|这里)", part.lower()):
+            if (
+                not sentence.items
+                and len(self.sentences) > 1
+                and re.match(r"\s*(here|where|其中|式中|这里)", part.lower())
+            ):
                 sentence.start = self.sentences[-2].start
             if part.strip() or sentence.items:
                 sentence.items.append(part)
@@ -144,23 +158,34 @@ class Note:
             return
         self._displays += 1
         self._after_display, self._lead, self._last_lead = True, "", ""
-        ending = [token.text for token in formula.tokens if token.text not in (" ", r"\\") and not token.text.startswith(r"\end")]
+        ending = [
+            token.text
+            for token in formula.tokens
+            if token.text not in (" ", r"\\") and not token.text.startswith(r"\end")
+        ]
         if ending[-1:] == ["."] and ending[-2:-1] != [r"\right"]:
             self._new_sentence()
 
     def _add_chain(self, chain: Chain) -> None:
         sentence, head = self.sentences[-1], chain.terms[0]
-        before = next((s for s in reversed(self.statements[-12:]) if s.display and s.chain.link not in ("where", "if")), None)
+        before = next(
+            (s for s in reversed(self.statements[-12:]) if s.display and s.chain.link not in ("where", "if")),
+            None,
+        )
         if head.node is BLANK and not head.error and before is not None and chain.formula.display:
             chain.terms[0], head = before.chain.terms[-1], before.head
         original = self._lead if self._lead.strip() or not chain.formula.display else self._last_lead
         lead = original.lower()
         role, explains = self._role(chain, lead)
-        statement = Statement(chain, len(self.statements), sentence, role, lead, explains, head, self._displays)
+        statement = Statement(
+            chain, len(self.statements), sentence, role, lead, explains, head, self._displays
+        )
         statement.cited = references(original + chain.remark + "".join(sign.note for sign in chain.relations))
         if self._block == "theorem" and re.search(r"\bthen\b|则|那么", sentence.text):
             self._block = "conclusion"
-        is_conclusion = self._block == "conclusion" or (self._block == "theorem" and role != "premise" and statement.display)
+        is_conclusion = self._block == "conclusion" or (
+            self._block == "theorem" and role != "premise" and statement.display
+        )
         if role == "goal" or (is_conclusion and not explains):
             statement.role = "goal"
             self._goals.append(statement)
@@ -178,10 +203,28 @@ class Note:
             return last.role, last.explains
         # "Let $x$ be real" is done with its cue before a display comes.
         spent = lead.rfind("$") if chain.formula.display else -1
-        spent = len(lead) if lead != self._lead.lower() and "below" not in lead and "following" not in lead else spent
+        spent = (
+            len(lead)
+            if lead != self._lead.lower() and "below" not in lead and "following" not in lead
+            else spent
+        )
         cues = [cue for cue in _CUES.finditer(lead) if cue.lastgroup != "premise" or cue.start() > spent]
-        explanation = [found.start() for found in re.finditer(words.EXPLAINS, lead) if found[0] != "as" or not chain.formula.display]
-        is_afterthought = not chain.formula.display or (explanation and explanation[-1] > spent) or lead.lstrip().startswith(("where", "其中"))
-        opens_with_it = bool(explanation and is_afterthought) and len(lead[: explanation[0]].strip(" ,，")) < 12
-        explains = opens_with_it and not any(cue.lastgroup == "derived" and cue.start() > explanation[0] for cue in cues[-1:] if chain.formula.display)
+        explanation = [
+            found.start()
+            for found in re.finditer(words.EXPLAINS, lead)
+            if found[0] != "as" or not chain.formula.display
+        ]
+        is_afterthought = (
+            not chain.formula.display
+            or (explanation and explanation[-1] > spent)
+            or lead.lstrip().startswith(("where", "其中"))
+        )
+        opens_with_it = (
+            bool(explanation and is_afterthought) and len(lead[: explanation[0]].strip(" ,，")) < 12
+        )
+        explains = opens_with_it and not any(
+            cue.lastgroup == "derived" and cue.start() > explanation[0]
+            for cue in cues[-1:]
+            if chain.formula.display
+        )
         return "premise" if explains else (cues[-1].lastgroup or "") if cues else "", explains

@@ -11,7 +11,15 @@ from stepcheck.expr.build import TWO, ZERO, sym
 from stepcheck.expr.tree import ONE, Expr
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.binders import UNSTATED_LIMIT
-from stepcheck.interpret.declarations import Declaration, Equation, Independence, Remark, Varying, size_of, subjects
+from stepcheck.interpret.declarations import (
+    Declaration,
+    Equation,
+    Independence,
+    Remark,
+    Varying,
+    size_of,
+    subjects,
+)
 from stepcheck.interpret.meaning import Meaning
 from stepcheck.interpret.raw import is_plain, raw
 from stepcheck.syntax.layout import Chain
@@ -37,8 +45,12 @@ def remarks(meaning: Meaning, sentence: Sequence[str | Chain]) -> Iterator[Remar
     subject: list[Expr] = []
     given: list[Expr] = []
     for mention, following in zip(mentions, mentions[1:], strict=False):
-        moment = next((name for name, pattern in words.MOMENTS.items() if re.search(pattern, mention.before)), "")
-        is_moment = bool(moment and subject) and any(re.search(words.HAS_MOMENT, m.before) for m in mentions[1 : mentions.index(mention) + 1])
+        moment = next(
+            (name for name, pattern in words.MOMENTS.items() if re.search(pattern, mention.before)), ""
+        )
+        is_moment = bool(moment and subject) and any(
+            re.search(words.HAS_MOMENT, m.before) for m in mentions[1 : mentions.index(mention) + 1]
+        )
         if is_moment and mention.value is not None:
             yield from _moments(subject, moment, mention.value, mention.before)
         yield from _relations(meaning, subject, mention, following)
@@ -46,13 +58,18 @@ def remarks(meaning: Meaning, sentence: Sequence[str | Chain]) -> Iterator[Remar
             given = mention.symbols
         description, sizes = _description(mention, following, is_last=following is mentions[-1])
         attributes = attributes_in(description)
+        if _has_unknown_words(_predicate(following, following is mentions[-1])):
+            attributes |= {"described"}
         if re.search(words.ZERO_MEAN, description):
             yield from _moments(mention.symbols, "mean", ZERO, description)
         for symbol in mention.symbols:
             yield Declaration(symbol, attributes, _size(sizes, attributes))
         if re.match(r"\s*of\b", mention.before):
             # In "the estimate $T$ of $t$ is random", the verb belongs to the first symbol.
-            yield from (Declaration(symbol, attributes_in(_predicate(following, following is mentions[-1]))) for symbol in subject)
+            yield from (
+                Declaration(symbol, attributes_in(_predicate(following, following is mentions[-1])))
+                for symbol in subject
+            )
         if "conditionally" in attributes or ("independent" in attributes and len(mention.symbols) > 1):
             later = following.symbols if re.search(words.GIVEN, following.before) else []
             yield Independence(tuple((symbol,) for symbol in mention.symbols), tuple(later or given))
@@ -60,13 +77,23 @@ def remarks(meaning: Meaning, sentence: Sequence[str | Chain]) -> Iterator[Remar
             subject = mention.symbols
 
 
-@lru_cache(maxsize=4096)
 def attributes_in(text: str) -> frozenset[str]:
+    found = _understood(text)[0]
+    return found - {"square", "symmetric", "full_column_rank"} if "function" in found else found
+
+
+def _has_unknown_words(text: str) -> bool:
+    return bool(text) and len(re.sub(words.HARMLESS, "", _understood(text)[1])) > 1
+
+
+@lru_cache(maxsize=4096)
+def _understood(text: str) -> tuple[frozenset[str], str]:
+    """The attributes in a phrase, and the rest of it."""
     found: frozenset[str] = frozenset()
     for pattern, meaning in _ATTRIBUTES if text.strip() else ():
         text, count = pattern.subn(" ", text)
         found |= meaning if count else frozenset()
-    return found - {"square", "symmetric", "full_column_rank"} if "function" in found else found
+    return found, text
 
 
 def _mentions(meaning: Meaning, sentence: Sequence[str | Chain]) -> list[_Mention]:
@@ -83,8 +110,15 @@ def _mentions(meaning: Meaning, sentence: Sequence[str | Chain]) -> list[_Mentio
             current.sizes.append(size)
             continue
         named = (subjects(meaning, term.node) for term in item.terms[:2])
-        symbols = next(named) or (next(named, []) if item.relations and item.relations[0].text[0] == "<" else [])
-        if len(mentions) > 1 and symbols and mentions[-2].symbols and _joins(current.before, mentions[-2], item):
+        symbols = next(named) or (
+            next(named, []) if item.relations and item.relations[0].text[0] == "<" else []
+        )
+        if (
+            len(mentions) > 1
+            and symbols
+            and mentions[-2].symbols
+            and _joins(current.before, mentions[-2], item)
+        ):
             mentions[-2].symbols += symbols
             current.before = ""
             continue
@@ -97,16 +131,27 @@ def _mentions(meaning: Meaning, sentence: Sequence[str | Chain]) -> list[_Mentio
 
 def _joins(between: str, earlier: _Mention, chain: Chain) -> bool:
     """`$A$, $B$ and $C$` is one mention; `$x > 0$ and $A$` or `the matrix $A$ and $x$` are two."""
-    is_described = bool(attributes_in(_own_words(earlier.before)) & {"matrix", "column", "square"}) and not re.search(r"(matrices|vectors)\W*$", earlier.before)
+    is_described = bool(
+        attributes_in(_own_words(earlier.before)) & {"matrix", "column", "square"}
+    ) and not re.search(r"(matrices|vectors)\W*$", earlier.before)
     is_list = re.fullmatch(words.LIST_JOINER, between) and not chain.formula.display and not is_described
-    return bool(is_list) and not chain.relations and earlier.is_bare and not attributes_in(between) - {"positive"}
+    return (
+        bool(is_list)
+        and not chain.relations
+        and earlier.is_bare
+        and not attributes_in(between) - {"positive"}
+    )
 
 
 def _size_in(meaning: Meaning, chain: Chain, before: str, after: str) -> tuple[Expr, Expr | None] | None:
     node = chain.terms[0].node
     if chain.relations or node is BLANK:
         return None
-    if node.base.text == r"\mathbb{R}" and re.search(r"\bin\s*$", before) and node.superscript.kind not in ("blank", "sign"):
+    if (
+        node.base.text == r"\mathbb{R}"
+        and re.search(r"\bin\s*$", before)
+        and node.superscript.kind not in ("blank", "sign")
+    ):
         return size_of(meaning, node.superscript) or (meaning.of(node.superscript), ONE)
     if re.search(words.SIZE_BEFORE, before) or re.match(words.SIZE_AFTER, after):
         return size_of(meaning, node) or (meaning.of(node), None)
@@ -118,13 +163,22 @@ def _own_words(before: str) -> str:
     return re.split(words.PHRASE_BREAK, before)[-1]
 
 
-def _description(mention: _Mention, following: _Mention, is_last: bool) -> tuple[str, list[tuple[Expr, Expr | None]]]:
+def _description(
+    mention: _Mention, following: _Mention, is_last: bool
+) -> tuple[str, list[tuple[Expr, Expr | None]]]:
     """The words about a mention, before it and after it, and the sizes among them."""
     before = _own_words(mention.before)
-    if mention.before == before and re.match(words.COPULA, before) and re.match(r"\s*(is|are|be|has|have)\b", before):
+    if (
+        mention.before == before
+        and re.match(words.COPULA, before)
+        and re.match(r"\s*(is|are|be|has|have)\b", before)
+    ):
         before = ""
     after = "" if re.match(r"\s*of\b", mention.before) else _predicate(following, is_last)
-    sizes = mention.sizes[len(mention.sizes) - before.count(_SIZE_MARK) :] + following.sizes[: after.count(_SIZE_MARK)]
+    sizes = (
+        mention.sizes[len(mention.sizes) - before.count(_SIZE_MARK) :]
+        + following.sizes[: after.count(_SIZE_MARK)]
+    )
     return f"{before} {after}", sizes
 
 
@@ -133,11 +187,13 @@ def _predicate(following: _Mention, is_last: bool) -> str:
     after = following.before
     if re.match(r"\s*" + words.CHINESE, after):
         after = re.split("[，；：,;:]", after)[0]
-        return after if re.search("[是为]|独立|对称|正定|可逆|满秩", after) and not after.lstrip().startswith("的") else ""
+        return after if re.search(words.CHINESE_PREDICATE, after) else ""
     if not re.match(words.COPULA, after):
         return ""
     after = after if is_last else after[: len(after) - len(_own_words(after))]
-    after = re.split(r"[;:]|,? (and |so |then |but )(?=the |an? |we |its? |let )|, (then|so|we|the)\b", after)[0]
+    after = re.split(
+        r"[;:]|,? (and |so |then |but )(?=the |an? |we |its? |let )|, (then|so|we|the)\b", after
+    )[0]
     return re.sub(r" (of|for|on|between|with finite) (?!full|length|size|dimension).*", "", after)
 
 
@@ -158,10 +214,14 @@ def _moments(symbols: list[Expr], moment: str, value: Expr, text: str) -> Iterat
         if moment == "mean":
             yield Declaration(symbol, attributes, mean=value)
         else:
-            yield Declaration(symbol, attributes, variance=raw("pow", value, TWO) if moment == "deviation" else value)
+            yield Declaration(
+                symbol, attributes, variance=raw("pow", value, TWO) if moment == "deviation" else value
+            )
 
 
-def _relations(meaning: Meaning, subject: list[Expr], mention: _Mention, following: _Mention) -> Iterator[Remark]:
+def _relations(
+    meaning: Meaning, subject: list[Expr], mention: _Mention, following: _Mention
+) -> Iterator[Remark]:
     """What the words before a formula make of it: a row of the subject, one of its values, or a variable."""
     value = mention.value
     if re.search(words.FUNCTION_OF, mention.before) and mention.symbols:
@@ -169,11 +229,21 @@ def _relations(meaning: Meaning, subject: list[Expr], mention: _Mention, followi
     if value is None or len(subject) != 1:
         return
     other = following.value
-    if re.search(words.EITHER, mention.before) and other and value.op == other.op == "num" and following.before.strip() in ("or", "或"):
+    if (
+        re.search(words.EITHER, mention.before)
+        and other
+        and value.op == other.op == "num"
+        and following.before.strip() in ("or", "或")
+    ):
         yield Declaration(subject[0], values=(value.data, other.data))
     member = value.args[0] if value.op == "transpose" else value
     is_rows, is_columns = (re.search(pattern, mention.before) for pattern in (words.ROWS, words.COLUMNS))
-    if (is_rows or is_columns) and member.op == "sym" and len(member.args) == 1 and is_plain(index := member.args[0]):
+    if (
+        (is_rows or is_columns)
+        and member.op == "sym"
+        and len(member.args) == 1
+        and is_plain(index := member.args[0])
+    ):
         last = meaning.lexicon.upper_limits.get(index.data)
         count = meaning.of(last) if last else sym(UNSTATED_LIMIT + index.data)
         rows = raw("stack", index, raw("transpose", member), count)

@@ -12,6 +12,7 @@ from stepcheck.interpret.facts import is_head
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.raw import CONSTANT, is_plain, plus, symbols_in
 from stepcheck.interpret.reading import EQUALITIES
+from stepcheck.interpret.remainders import remainder_order, taylor, without_remainder
 from stepcheck.syntax.nodes import Node
 
 # For each relation: the kind of claim, and whether its sides swap.
@@ -52,18 +53,35 @@ class Question:
         kind, swaps = KINDS[self.relation]
         sides = self.raw_sides()
         if kind == "equal" and any(CONSTANT.data in side.free for side in sides):
-            kind, sides = "offset", [plus([t for t in (s.args if s.op == "add" else (s,)) if t is not CONSTANT]) for s in sides]
+            kind, sides = (
+                "offset",
+                [plus([t for t in (s.args if s.op == "add" else (s,)) if t is not CONSTANT]) for s in sides],
+            )
+        if (
+            kind == "equal"
+            and self.premise is None
+            and (order := remainder_order(self.context, sides)) is not None
+        ):
+            left, right = self._typed([without_remainder(side) for side in sides])
+            return Claim(kind, taylor(left, *order), taylor(right, *order))
         left, right = self._typed(sides[::-1] if swaps else sides)
         if self.premise is not None:
             before, after = self._typed(equation_of(self.context, self.premise))
             return Claim("follows", left, right, (before, after))
-        return Claim(kind, left, right, variables=self._variables(left, right) if kind in ("offset", "proportional") else ())
+        return Claim(
+            kind,
+            left,
+            right,
+            variables=self._variables(left, right) if kind in ("offset", "proportional") else (),
+        )
 
     def _typed(self, sides: list[Expr]) -> list[Expr]:
         shapes = self.context.scope.shapes
         shapes.dot_products = "dot products" in self.readings
         try:
-            return [self.context.settled(side, "others fixed" in self.readings) for side in shapes.typed(*sides)]
+            return [
+                self.context.settled(side, "others fixed" in self.readings) for side in shapes.typed(*sides)
+            ]
         finally:
             shapes.dot_products = False
 
@@ -74,9 +92,17 @@ class Question:
         while head is not None and head.op == "fn":
             head = head.args[0]
         if not named and head is not None and head.op in ("prob", "call"):
-            named = [s for arg in head.args[: head.data[1] if head.op == "prob" else None] for s in symbols_in(arg)]
-        names = {symbol.data for symbol in named} - self.context.reading.lexicon.indices or left.free & right.free
-        found = {symbol.data: symbol for symbol in symbols_in(build.call("", (left, right))) if symbol.data in names}
+            named = [
+                s for arg in head.args[: head.data[1] if head.op == "prob" else None] for s in symbols_in(arg)
+            ]
+        names = {
+            symbol.data for symbol in named
+        } - self.context.reading.lexicon.indices or left.free & right.free
+        found = {
+            symbol.data: symbol
+            for symbol in symbols_in(build.call("", (left, right)))
+            if symbol.data in names
+        }
         return tuple(found.values())
 
 
@@ -92,15 +118,34 @@ def equation_of(context: Context, statement: Statement) -> list[Expr]:
 def premise_of(context: Context) -> Statement | None:
     """The equation that the first relation of a chain may be said to follow from."""
     here, statements = context.statement, context.reading.note.statements
-    if context.link or here.head is not here.chain.terms[0] or here.chain.relations[0].text != "=" or here.chain.link in ("where", "if"):
+    if (
+        context.link
+        or here.head is not here.chain.terms[0]
+        or here.chain.relations[0].text != "="
+        or here.chain.link in ("where", "if")
+    ):
         return None
-    earlier = [s for s in reversed(statements[max(here.number - 60, 0) : here.number]) if s.scope == here.scope and s.chain.relations]
-    nearby = [s for s in earlier if (s.display and here.display and s.chain.link not in ("where", "if")) or here.chain.link == "arrow"][:1]
+    earlier = [
+        s
+        for s in reversed(statements[max(here.number - 60, 0) : here.number])
+        if s.scope == here.scope and s.chain.relations
+    ]
+    nearby = [
+        s
+        for s in earlier
+        if (s.display and here.display and s.chain.link not in ("where", "if")) or here.chain.link == "arrow"
+    ][:1]
     cited = [s for s in earlier if set(s.chain.labels) & set(here.cited)]
     ours = frozenset().union(*(side.free for side in context.sides[:2]))
     for candidate in (*nearby, *cited):
-        is_equation = all(sign.text in EQUALITIES for sign in candidate.chain.relations) and candidate.role not in ("goal", "denied")
-        if is_equation and (sides := equation_of(context, candidate)) and (sides[0].free | sides[1].free) & ours:
+        is_equation = all(
+            sign.text in EQUALITIES for sign in candidate.chain.relations
+        ) and candidate.role not in ("goal", "denied")
+        if (
+            is_equation
+            and (sides := equation_of(context, candidate))
+            and (sides[0].free | sides[1].free) & ours
+        ):
             restates = is_head(sides[0]) and sides[0] is context.sides[0]
             return None if restates else candidate
     return None

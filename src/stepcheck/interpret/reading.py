@@ -58,7 +58,9 @@ class Reading:
 
     def facts_around(self, statement: Statement, reach: int) -> tuple[list[Fact], list[Fact]]:
         """Up to `reach` facts on each side; the statement's own count as before it."""
-        at = bisect_right(self.facts, statement.number, key=lambda fact: fact.statement.number if fact.statement else 0)
+        at = bisect_right(
+            self.facts, statement.number, key=lambda fact: fact.statement.number if fact.statement else 0
+        )
         return self.facts[max(at - reach, 0) : at], self.facts[at : at + reach // 10]
 
     def side(self, term: Term) -> Expr | None:
@@ -90,10 +92,20 @@ class Reading:
             new = [remark for remark in remarks if isinstance(remark, Declaration)]
             if sentence.section != section or _conflict(declarations, new):
                 earlier = self.facts[max(first_fact - _EARLIER_FACTS, 0) : first_fact]
-                self.scopes.append(Scope(self.meaning, equations, declarations, self.scopes[-1] if self.scopes else None, earlier))
+                self.scopes.append(
+                    Scope(
+                        self.meaning,
+                        equations,
+                        declarations,
+                        self.scopes[-1] if self.scopes else None,
+                        earlier,
+                    )
+                )
                 section, equations, declarations, first_fact = sentence.section, [], [], len(self.facts)
             declarations += new
-            equations += runs + [(remark.left, remark.right) for remark in remarks if isinstance(remark, Equation)]
+            equations += runs + [
+                (remark.left, remark.right) for remark in remarks if isinstance(remark, Equation)
+            ]
             self.said += [Said(remark, sentence.start, len(self.scopes)) for remark in remarks]
             for statement in statements:
                 statement.scope = len(self.scopes)
@@ -108,7 +120,11 @@ class Reading:
                 if statement.role != "denied":
                     remarks = declared(self.meaning, statement.chain)
                     is_claim = statement.role == "goal" or statement.display and statement.role != "premise"
-                    yield from (r for r in remarks if not is_claim or (isinstance(r, Declaration) and "bounded" not in r.words))
+                    yield from (
+                        r
+                        for r in remarks
+                        if not is_claim or (isinstance(r, Declaration) and "bounded" not in r.words)
+                    )
         except Unreadable:
             return
 
@@ -122,19 +138,40 @@ class Reading:
                 continue
             last = sides[end]
             ends_in_name = last is not None and (is_head(last) or last.op == "num")
-            pairs = [(start, end), (start, start + 1), (end - 1, end), *([(start, end - 1)] if ends_in_name else [])]
+            pairs = [
+                (start, end),
+                (start, start + 1),
+                (end - 1, end),
+                *([(start, end - 1)] if ends_in_name else []),
+            ]
             for a, b in dict.fromkeys(pairs) if end > start else ():
                 left, right = sides[a], sides[b]
-                if a < b and left is not None and right is not None and left is not right and CONSTANT.data not in left.free | right.free:
+                if (
+                    a < b
+                    and left is not None
+                    and right is not None
+                    and left is not right
+                    and CONSTANT.data not in left.free | right.free
+                ):
                     is_rough = proportional and any(sign.text == "propto" for sign in chain.relations[a:b])
                     yield Fact(left, right, self._label(statement, b - 1), statement, b - 1, is_rough)
             start, proportional = end + 1, False
         for link, term in enumerate(chain.terms):
-            for brace in (node for node in term.node.walk() if node.kind == "brace" and node.kids[1] is not BLANK):
+            for brace in (
+                node for node in term.node.walk() if node.kind == "brace" and node.kids[1] is not BLANK
+            ):
                 body, label = brace.kids
                 value = label.kids[-1] if label.is_("relation", *EQUALITIES) else label
-                if value is not BLANK and not any(part.kind in ("words", "relation", "name") for part in value.walk()):
-                    yield Fact(self.meaning.of(body), self.meaning.of(value), "the label on the brace", statement, link - 2)
+                if value is not BLANK and not any(
+                    part.kind in ("words", "relation", "name") for part in value.walk()
+                ):
+                    yield Fact(
+                        self.meaning.of(body),
+                        self.meaning.of(value),
+                        "the label on the brace",
+                        statement,
+                        link - 2,
+                    )
 
     def _label(self, statement: Statement, link: int) -> str:
         formula = statement.chain.formula
@@ -160,6 +197,11 @@ def _conflict(known: list[Declaration], new: list[Declaration]) -> bool:
     for later in new:
         for earlier in known if later.kind else ():
             if earlier.name == later.name and earlier.kind:
-                if earlier.size and later.size and earlier.size != later.size or (earlier.kind == "scalar") != (later.kind == "scalar"):
+                if (
+                    earlier.size
+                    and later.size
+                    and earlier.size != later.size
+                    or (earlier.kind == "scalar") != (later.kind == "scalar")
+                ):
                     return True
     return False

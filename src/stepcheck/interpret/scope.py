@@ -32,7 +32,9 @@ class Scope:
     ) -> None:
         """`equations` are the runs of terms that must have one shape."""
         self.meaning = meaning
-        self.equations = equations + [pair for declaration in declarations for pair in _moment_equations(declaration)]
+        self.equations = equations + [
+            pair for declaration in declarations for pair in _moment_equations(declaration)
+        ]
         self.declarations = declarations
         self._earlier, self._earlier_facts = earlier, earlier_facts
         self._moves: dict[Fact, list[Move]] = {}
@@ -41,7 +43,9 @@ class Scope:
 
     @cached_property
     def kinds(self) -> dict[str, str]:
-        declared = {declaration.name: declaration.kind for declaration in self.declarations if declaration.kind}
+        declared = {
+            declaration.name: declaration.kind for declaration in self.declarations if declaration.kind
+        }
         declared |= {name: SCALAR for d in self.declarations for size in d.size or () for name in size.free}
         usual = self._earlier.kinds if self._earlier else {}
         kinds = infer_kinds(self.equations, declared, usual)
@@ -50,7 +54,11 @@ class Scope:
 
     @cached_property
     def sizes(self) -> dict[str, tuple[Expr, Expr] | None]:
-        sizes = {n: s for n, s in self._earlier.sizes.items() if self.kinds.get(n) == self._earlier.kinds.get(n)} if self._earlier else {}
+        sizes = (
+            {n: s for n, s in self._earlier.sizes.items() if self.kinds.get(n) == self._earlier.kinds.get(n)}
+            if self._earlier
+            else {}
+        )
         for declaration in self.declarations:
             if declaration.size is not None:
                 sizes[declaration.name] = declaration.size
@@ -76,14 +84,19 @@ class Scope:
     def alone(self, sides: tuple[Expr, ...]) -> Scope:
         """The shapes that these sides would have if only what this stretch declares and defines were known."""
         names = frozenset().union(*(side.free for side in sides))
-        definitions = [run[:2] for run in self.equations if len(run) > 1 and run[0].op == "sym" and run[0].data in names]
+        definitions = [
+            run[:2] for run in self.equations if len(run) > 1 and run[0].op == "sym" and run[0].data in names
+        ]
         return Scope(self.meaning, [*definitions, sides], self.declarations)
 
     def moves(self, fact: Fact) -> list[Move]:
         if fact not in self._moves:
             try:
                 left, right = self.shapes.typed(fact.left, fact.right)
-                sides = (settle(left, closed=False), right if is_head(fact.left) else settle(right, closed=False))
+                sides = (
+                    settle(left, closed=False),
+                    right if is_head(fact.left) else settle(right, closed=False),
+                )
                 self._moves[fact] = list(moves_of(fact, *sides, self.meaning.lexicon.indices))
             except ShapeError:
                 self._moves[fact] = []
@@ -93,26 +106,46 @@ class Scope:
         """Names that are tied to a family without a word: its mean, and the matrix of its members."""
         parts = dict.fromkeys(part for sides in self.equations for side in sides for part in side.walk())
         names = {part.data for part in parts if part.op == "sym"}
-        defined = {sides[0].data for sides in self.equations if len(sides) > 1 and sides[0].op == "sym" and any("stack" in s.ops for s in sides)}
+        defined = {
+            sides[0].data
+            for sides in self.equations
+            if len(sides) > 1 and sides[0].op == "sym" and any("stack" in s.ops for s in sides)
+        }
         seen = set()
         for member in parts:
-            if member.op != "sym" or len(member.args) != 1 or member.data in seen or not is_plain(index := member.args[0]):
+            if (
+                member.op != "sym"
+                or len(member.args) != 1
+                or member.data in seen
+                or not is_plain(index := member.args[0])
+            ):
                 continue
             if index.data not in self.meaning.lexicon.indices:
                 continue
             seen.add(member.data)
             last = self.meaning.lexicon.upper_limits.get(index.data)
             count = self.meaning.of(last) if last else sym(UNSTATED_LIMIT + index.data)
-            name, written = re.sub(r"_\{#\}|\^\{\(#\)\}", "", member.data), member.data.replace("#", index.data)
+            name, written = (
+                re.sub(r"_\{#\}|\^\{\(#\)\}", "", member.data),
+                member.data.replace("#", index.data),
+            )
             if (mean := rf"\bar{{{name}}}") in names and last:
                 average = times([reciprocal(count), raw("sum", index, member, ONE, count)])
                 yield [Fact(sym(mean), average, f"${mean}$ is the mean of the ${written}$", guess=True)]
             capital = without_bold(name).upper() if len(letter_of(name)) == 1 else ""
             rows = raw("stack", index, raw("transpose", member), count)
             for whole in (capital, with_bold(capital)) if capital else ():
-                if whole in names - defined and whole != name and self.kinds.get(whole) in (COLUMN, MATRIX) and not shapes.parent(member.data):
+                if (
+                    whole in names - defined
+                    and whole != name
+                    and self.kinds.get(whole) in (COLUMN, MATRIX)
+                    and not shapes.parent(member.data)
+                ):
                     layouts = ((rows, "rows"), (raw("transpose", rows), "columns"))
-                    yield [Fact(sym(whole), value, f"the {how} of ${whole}$ are the ${written}$", guess=True) for value, how in layouts]
+                    yield [
+                        Fact(sym(whole), value, f"the {how} of ${whole}$ are the ${written}$", guess=True)
+                        for value, how in layouts
+                    ]
 
 
 def moments(declaration: Declaration) -> tuple[Expr | None, Expr | None]:

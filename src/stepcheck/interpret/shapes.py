@@ -53,7 +53,13 @@ class Shapes:
         if (slot := self._built.get(expr)) is not None:
             return slot
         slot = RULES[expr.op](self, expr) if expr.op != "sym" and expr.op != "call" else self._symbol(expr)
-        if self._frozen and slot.number is None and slot.rows.known() and slot.columns.known() and not self.dot_products:
+        if (
+            self._frozen
+            and slot.number is None
+            and slot.rows.known()
+            and slot.columns.known()
+            and not self.dot_products
+        ):
             if expr.op in ("sym", "call") or self._is_rigid(expr):
                 slot = self._built[expr] = fixed(slot.rows, slot.columns, slot.make())
         return slot
@@ -65,14 +71,20 @@ class Shapes:
     def size(self, expr: Expr) -> Size:
         if is_plain(expr) and expr.data.startswith(UNSTATED_LIMIT):
             return self._limits.setdefault(expr.data, Size(name=UNNAMED + "count}"))
-        if expr.op == "add" and all(arg.op != "num" or arg.data > 0 for arg in expr.args) and "mul" not in expr.ops:
+        if (
+            expr.op == "add"
+            and all(arg.op != "num" or arg.data > 0 for arg in expr.args)
+            and "mul" not in expr.ops
+        ):
             return Size(parts=("add", [self.size(arg) for arg in expr.args]))
         return Size(build.size_product(*expr.args) if expr.op == "mul" else expr)
 
     def bound(self, index: Expr, count: Size | None, body: Expr) -> Slot:
         """The body of a sum or stack, whose entries tell that a vector has `count` of them."""
         outer = self._ranges
-        self._ranges = {name: size for name, size in outer.items() if name != index.data} | ({index.data: count} if count else {})
+        self._ranges = {name: size for name, size in outer.items() if name != index.data} | (
+            {index.data: count} if count else {}
+        )
         try:
             return self.slot(body)
         finally:
@@ -93,7 +105,11 @@ class Shapes:
         is_vector = model.rows.is_one or model.columns.is_one
         matched = []
         for slot in slots:
-            if slot.number is not None and model.number is None and (not slot.number or (broadcasts and is_vector)):
+            if (
+                slot.number is not None
+                and model.number is None
+                and (not slot.number or (broadcasts and is_vector))
+            ):
                 matched.append(slot.spread(model.rows, model.columns))
                 continue
             for ours, theirs in ((model.rows, slot.rows), (model.columns, slot.columns)):
@@ -110,7 +126,10 @@ class Shapes:
                 rows, columns = map(self.size, declared)
             elif kind == MATRIX and key in self._declared:
                 columns = rows
-            self._symbols[key] = (rows if kind in (COLUMN, MATRIX) else UNIT, columns if kind in (ROW, MATRIX) else UNIT)
+            self._symbols[key] = (
+                rows if kind in (COLUMN, MATRIX) else UNIT,
+                columns if kind in (ROW, MATRIX) else UNIT,
+            )
         return self._symbols[key]
 
     def with_shape(self, variable: Expr, like: Slot) -> None:
@@ -119,7 +138,12 @@ class Shapes:
         self._built = {expr: slot for expr, slot in self._built.items() if variable.data not in expr.free}
 
     def _symbol(self, expr: Expr) -> Slot:
-        if expr.op == "sym" and is_identity(expr.data) and self.kinds.get(expr.data, MATRIX) == MATRIX and self.has_arrays:
+        if (
+            expr.op == "sym"
+            and is_identity(expr.data)
+            and self.kinds.get(expr.data, MATRIX) == MATRIX
+            and self.has_arrays
+        ):
             size = self.size(expr.args[0]) if expr.args else Size()
             return Slot(size, size, lambda: build.identity(size.settled()))
         if expr.op == "sym" and expr.args and (entry := self._entry(expr)) is not None:
@@ -131,14 +155,20 @@ class Shapes:
             values, shape = [a.make() for a in arguments], (rows.settled(), columns.settled())
             if expr is ONES:
                 return build.filled(1, shape)
-            return build.sym(expr.data, shape, values) if expr.op == "sym" else build.call(expr.data, values, shape)
+            return (
+                build.sym(expr.data, shape, values)
+                if expr.op == "sym"
+                else build.call(expr.data, values, shape)
+            )
 
         return Slot(rows, columns, make)
 
     def parent(self, name: str) -> str | None:
         """The vector or matrix whose entries the scalar family `name` are."""
         if name not in self._parents:
-            self._parents[name] = next((c for c, kinds in _candidates(name) if self.kinds.get(c) in kinds), None)
+            self._parents[name] = next(
+                (c for c, kinds in _candidates(name) if self.kinds.get(c) in kinds), None
+            )
             if self.kinds.get(name, SCALAR) != SCALAR:
                 self._parents[name] = None
         return self._parents[name]
@@ -151,7 +181,11 @@ class Shapes:
         taken = len(expr.args) - parent.count("#")
         ours, theirs = expr.args[below - taken : below], expr.args[: below - taken] + expr.args[below:]
         whole = self.slot(build.sym(parent, indices=theirs))
-        sizes = [whole.rows, whole.columns] if taken == 2 else [whole.columns if whole.rows.is_one else whole.rows]
+        sizes = (
+            [whole.rows, whole.columns]
+            if taken == 2
+            else [whole.columns if whole.rows.is_one else whole.rows]
+        )
         indices = [self.index(index, size) for index, size in zip(ours, sizes, strict=True)]
 
         def make() -> Expr:
@@ -173,6 +207,11 @@ def _candidates(name: str) -> list[tuple[str, tuple[str, ...]]]:
             letter = letter_of(shorter)
             names = [shorter, without_bold(shorter) if is_bold(shorter) else with_bold(shorter)]
             if len(suffix) == 3 and len(letter) == 1:
-                names += [candidate.replace(letter + "}" * is_bold(candidate), letter.upper() + "}" * is_bold(candidate)) for candidate in names]
+                names += [
+                    candidate.replace(
+                        letter + "}" * is_bold(candidate), letter.upper() + "}" * is_bold(candidate)
+                    )
+                    for candidate in names
+                ]
             found += [(candidate, kinds) for candidate in names]
     return found

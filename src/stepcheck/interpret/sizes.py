@@ -13,7 +13,9 @@ class Size:
 
     __slots__ = ("name", "parent", "parts", "value")
 
-    def __init__(self, value: Expr | None = None, name: str = "", parts: tuple[str, list[Size]] | None = None) -> None:
+    def __init__(
+        self, value: Expr | None = None, name: str = "", parts: tuple[str, list[Size]] | None = None
+    ) -> None:
         self.value, self.name, self.parts = value, name, parts
         self.parent: Size | None = None
 
@@ -45,7 +47,9 @@ class Size:
 
     def contains(self, other: Size) -> bool:
         root = self.root()
-        return root is other or (root.parts is not None and any(part.contains(other) for part in root.parts[1]))
+        return root is other or (
+            root.parts is not None and any(part.contains(other) for part in root.parts[1])
+        )
 
 
 def _combined(op: str, values: list[Expr]) -> Expr:
@@ -79,7 +83,12 @@ class Matcher:
                 free.parent = other
                 self._joined.append(free)
                 return True
-        if a.parts is None or b.parts is None or a.parts[0] != b.parts[0] or len(a.parts[1]) != len(b.parts[1]):
+        if (
+            a.parts is None
+            or b.parts is None
+            or a.parts[0] != b.parts[0]
+            or len(a.parts[1]) != len(b.parts[1])
+        ):
             return False
         for others in (b.parts[1], b.parts[1][::-1]):
             mark = self.mark()

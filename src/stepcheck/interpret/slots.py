@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.expr import build, derived
 from stepcheck.expr.build import TWO
-from stepcheck.expr.tree import ONE, Expr, ShapeError, node
+from stepcheck.expr.tree import ONE, Expr, node
 from stepcheck.interpret.raw import UNREAD
 from stepcheck.interpret.sizes import Size, combination
 
@@ -94,12 +94,20 @@ def _product(shapes: Shapes, factors: list[Slot], dots: bool) -> Slot:
     start = None  # where such a run began
     for factor in factors:
         last = next((slot for slot in reversed(result) if not slot.is_scalar), None)
-        if last is not None and dots and last.is_column and factor.is_column and sum(not s.is_scalar for s in result) == 1:
+        if (
+            last is not None
+            and dots
+            and last.is_column
+            and factor.is_column
+            and sum(not s.is_scalar for s in result) == 1
+        ):
             start = next(at for at, slot in enumerate(result) if slot is last)
             result[start] = last = _flipped(last)
         if start is None and factor.rows.is_one and not factor.is_scalar:
             start = len(result)
-            if last is not None and not any(later.is_column for later in factors[next(i for i, f in enumerate(factors) if f is factor) :]):
+            if last is not None and not any(
+                later.is_column for later in factors[next(i for i, f in enumerate(factors) if f is factor) :]
+            ):
                 shapes.need(last.columns, factor.rows, "cannot multiply {} by {}", last, factor)
         elif last is not None and not factor.is_scalar:
             shapes.need(last.columns, factor.rows, "cannot multiply {} by {}", last, factor)
@@ -115,7 +123,9 @@ def _mul(shapes: Shapes, expr: Expr) -> Slot:
     factors = []
     for arg in expr.args:
         inner = _slots(shapes, arg) if arg.op == "dot" else [shapes.slot(arg)]
-        factors += [_product(shapes, inner, True)] if len(inner) == 2 and all(s.is_column for s in inner) else inner
+        factors += (
+            [_product(shapes, inner, True)] if len(inner) == 2 and all(s.is_column for s in inner) else inner
+        )
     return _product(shapes, factors, shapes.dot_products or expr.op == "dot")
 
 
@@ -172,7 +182,11 @@ def _norm(shapes: Shapes, expr: Expr) -> Slot:
         if x.is_scalar:
             return build.fn("abs", x)
         is_entrywise = ONE in x.shape or expr.data == "2"
-        return build.norm(x, expr.data[-1] if expr.data != "inf" else "inf") if is_entrywise else build.call(f"{UNREAD}norm {expr.data}", [x])
+        return (
+            build.norm(x, expr.data[-1] if expr.data != "inf" else "inf")
+            if is_entrywise
+            else build.call(f"{UNREAD}norm {expr.data}", [x])
+        )
 
     return _scalar(measure, *_slots(shapes, expr))
 
@@ -194,7 +208,9 @@ def _hadamard(shapes: Shapes, expr: Expr) -> Slot:
 
 def _kron(shapes: Shapes, expr: Expr) -> Slot:
     a, b = _slots(shapes, expr)
-    return _made(combination("mul", [a.rows, b.rows]), combination("mul", [a.columns, b.columns]), build.kron, a, b)
+    return _made(
+        combination("mul", [a.rows, b.rows]), combination("mul", [a.columns, b.columns]), build.kron, a, b
+    )
 
 
 def _vec(shapes: Shapes, expr: Expr) -> Slot:
@@ -221,8 +237,15 @@ def _entry(shapes: Shapes, expr: Expr) -> Slot:
         whole = _flipped(whole)
     if whole.is_scalar:
         return _scalar(lambda *parts: build.call(UNREAD + "entry", parts), *_slots(shapes, expr))
-    indices = [shapes.index(index, size) for index, size in zip(expr.args[1:], (whole.rows, whole.columns), strict=False)]
-    return _scalar(build.entry, whole, *indices) if len(indices) == 2 else _made(UNIT, whole.columns, build.row, whole, *indices)
+    indices = [
+        shapes.index(index, size)
+        for index, size in zip(expr.args[1:], (whole.rows, whole.columns), strict=False)
+    ]
+    return (
+        _scalar(build.entry, whole, *indices)
+        if len(indices) == 2
+        else _made(UNIT, whole.columns, build.row, whole, *indices)
+    )
 
 
 def _stack(shapes: Shapes, expr: Expr, flips: bool = False) -> Slot:
@@ -245,7 +268,11 @@ def _grid(shapes: Shapes, rows: list[list[Slot]]) -> Slot:
                 cells[at] = cell.spread(height, width)
             for size, ours in ((height, cells[at].rows), (width, cells[at].columns)):
                 shapes.need(size, ours, "{} does not line up with the other blocks of its matrix", cell)
-    return Slot(combination("add", heights), combination("add", widths), lambda: build.block([[c.make() for c in cells] for cells in rows]))
+    return Slot(
+        combination("add", heights),
+        combination("add", widths),
+        lambda: build.block([[c.make() for c in cells] for cells in rows]),
+    )
 
 
 def _block(shapes: Shapes, expr: Expr) -> Slot:
@@ -259,7 +286,11 @@ def _tuple(shapes: Shapes, expr: Expr) -> Slot:
     members = [shapes.slot(item.args[0].args[1] if item.op == "family" else item) for item in items]
     is_column = expr.data == ";" or (expr.data != "&" and all(member.is_scalar for member in members))
     cells = [
-        member if item.op != "family" else _stack(shapes, item.args[0]) if is_column else _flipped(_stack(shapes, item.args[0], True))
+        member
+        if item.op != "family"
+        else _stack(shapes, item.args[0])
+        if is_column
+        else _flipped(_stack(shapes, item.args[0], True))
         for item, member in zip(items, members, strict=True)
     ]
     return _grid(shapes, [[cell] for cell in cells] if is_column else [cells])
@@ -268,11 +299,19 @@ def _tuple(shapes: Shapes, expr: Expr) -> Slot:
 def _summation(shapes: Shapes, expr: Expr) -> Slot:
     index, body, first, last = expr.args
     count = shapes.size(last) if last.op == "sym" and not last.args else None
-    term, lower, upper = shapes.bound(index, count if first is ONE else None, body), shapes.slot(first), shapes.slot(last)
+    term, lower, upper = (
+        shapes.bound(index, count if first is ONE else None, body),
+        shapes.slot(first),
+        shapes.slot(last),
+    )
     maker = build.total if expr.op == "sum" else build.product
     if expr.op == "prod":
         _need_scalar(shapes, "a factor of a product", term)
-    return Slot(term.rows, term.columns, lambda: maker(index, term.make(), lower.make(), count.settled() if count else upper.make()))
+    return Slot(
+        term.rows,
+        term.columns,
+        lambda: maker(index, term.make(), lower.make(), count.settled() if count else upper.make()),
+    )
 
 
 def _binder(shapes: Shapes, expr: Expr) -> Slot:
@@ -284,7 +323,13 @@ def _binder(shapes: Shapes, expr: Expr) -> Slot:
         return _like(body, lambda v, b, *rest: build.over(kind, v, b, domain, rest), variable, body, *others)
     if expr.op == "at":
         variable, others[0] = shapes.alike([variable, others[0]], "equate", False)
-    return _like(body, {"integral": build.integral, "limit": build.limit, "at": build.at}[expr.op], variable, body, *others)
+    return _like(
+        body,
+        {"integral": build.integral, "limit": build.limit, "at": build.at}[expr.op],
+        variable,
+        body,
+        *others,
+    )
 
 
 def _argopt(shapes: Shapes, expr: Expr) -> Slot:
@@ -293,7 +338,9 @@ def _argopt(shapes: Shapes, expr: Expr) -> Slot:
     sense, restriction = expr.data
 
     def make(v: Expr, objective: Expr, *rest: Expr) -> Expr:
-        return node("argopt", (v, objective, *rest), sense + (f" {restriction}" if restriction else ""), v.shape)
+        return node(
+            "argopt", (v, objective, *rest), sense + (f" {restriction}" if restriction else ""), v.shape
+        )
 
     return _like(variable, make, variable, body, *others)
 
@@ -309,7 +356,12 @@ def _derivative_sizes(shapes: Shapes, body: Slot, variable: Slot) -> tuple[Size,
 
 def _partial(shapes: Shapes, expr: Expr) -> Slot:
     body, target = _slots(shapes, expr)
-    is_row_gradient = body.rows.is_one and not body.is_scalar and target.is_column and not shapes.matcher.match(body.columns, UNIT)
+    is_row_gradient = (
+        body.rows.is_one
+        and not body.is_scalar
+        and target.is_column
+        and not shapes.matcher.match(body.columns, UNIT)
+    )
     body = _flipped(body) if is_row_gradient else body
     slot = _made(*_derivative_sizes(shapes, body, target), build.partial, body, target)
     flips = {"row": body.is_scalar, "transposed": body.is_column and target.is_column}.get(expr.data, False)
@@ -327,12 +379,20 @@ def _deriv(shapes: Shapes, expr: Expr) -> Slot:
 def _cases(shapes: Shapes, expr: Expr) -> Slot:
     parts = _slots(shapes, expr)
     values = shapes.alike(parts[1::2], "choose between", False)
-    return Slot(values[0].rows, values[0].columns, lambda: build.cases([(c.make(), v.make()) for c, v in zip(parts[::2], values, strict=True)]))
+    return Slot(
+        values[0].rows,
+        values[0].columns,
+        lambda: build.cases([(c.make(), v.make()) for c, v in zip(parts[::2], values, strict=True)]),
+    )
 
 
 def _compare(shapes: Shapes, expr: Expr) -> Slot:
     def test(a: Expr, b: Expr) -> Expr:
-        return build.compare(expr.data, a, b) if a.is_scalar and b.is_scalar else build.call(UNREAD + expr.data, (a, b))
+        return (
+            build.compare(expr.data, a, b)
+            if a.is_scalar and b.is_scalar
+            else build.call(UNREAD + expr.data, (a, b))
+        )
 
     return _scalar(test, *_slots(shapes, expr))
 

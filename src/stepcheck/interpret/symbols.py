@@ -25,7 +25,9 @@ def read_symbol(meaning: Meaning, node: Node) -> Symbol:
     if node.base.kind == "script":
         inner = read_symbol(meaning, node.base)
         merged = inner.name + (f"_{{{tex(node.subscript)}}}" if node.subscript is not BLANK else "")
-        return Symbol(merged, inner.indices, (*inner.powers, *[node.superscript] * (node.superscript is not BLANK)))
+        return Symbol(
+            merged, inner.indices, (*inner.powers, *[node.superscript] * (node.superscript is not BLANK))
+        )
     name = head_name(node)
     if with_bold(name) != name and with_bold(name) in meaning.lexicon.alone and meaning.reads("one font"):
         name = with_bold(name)
@@ -69,7 +71,10 @@ def _superscript_parts(superscript: Node) -> list[Node]:
     """`*2` is a star and then a square; `(i)T` an index and then a transpose."""
     factors = list(superscript.factors) if superscript is not BLANK else []
     parts = []
-    while len(factors) > 1 and (factors[0].is_("sign", "*", r"\prime", r"\top") or (factors[0].is_("group", "(") and is_transpose_mark(factors[1]))):
+    while len(factors) > 1 and (
+        factors[0].is_("sign", "*", r"\prime", r"\top")
+        or (factors[0].is_("group", "(") and is_transpose_mark(factors[1]))
+    ):
         parts.append(factors.pop(0))
     return [*parts, joined("seq", factors)] if factors else []
 
@@ -83,7 +88,9 @@ def _names_it(meaning: Meaning, name: str, part: Node) -> bool:
         return True
     if part.is_("group", "(", "["):
         inside = part.kids[0]
-        is_count = inside.kind != "add" or any(n.text in meaning.lexicon.indices or n.text == "t" for n in inside.walk())
+        is_count = inside.kind != "add" or any(
+            n.text in meaning.lexicon.indices or n.text == "t" for n in inside.walk()
+        )
         return is_count != (inside.kind == "add" and meaning.reads("other superscripts"))
     if is_transpose_mark(part) or name == "e" or not (part.kind == "letter" or _is_offset_letter(part)):
         return False
@@ -92,7 +99,10 @@ def _names_it(meaning: Meaning, name: str, part: Node) -> bool:
 
 
 def _is_offset_letter(node: Node) -> bool:
-    return node.kind == "add" and [(bool(k.text), k.kids[0].kind) for k in node.kids] == [(False, "letter"), (True, "num")]
+    return node.kind == "add" and [(bool(k.text), k.kids[0].kind) for k in node.kids] == [
+        (False, "letter"),
+        (True, "num"),
+    ]
 
 
 def _upper_index(meaning: Meaning, part: Node) -> Expr | None:

@@ -9,13 +9,18 @@ TOPICS = {
     "gamma": r"gamma|dirichlet|beta|wishart|伽马",
     "beta": r"beta|贝塔",
     "bits": r"\bbits?\b|base[ -](2|two)|比特|为底",
+    "differential": r"differentials?\b(?! (equation|entrop))|全微分|微分",
     "entropy": r"entropy|information|熵",
 }
 
 # Words beside a symbol. A word is taken out of the text once it has matched, so the order matters.
 ATTRIBUTES = (
-    (r"\b(not|non-?|nor)\s*(necessarily |always )?(symmetric|diagonal|orthogonal|random|independent|square)|[不非](一定)?(对称|独立|正交)", ""),
+    (
+        r"\b(not|non-?|nor)\s*(necessarily |always )?(symmetric|diagonal|orthogonal|random|independent|square)|[不非](一定)?(对称|独立|正交)",
+        "",
+    ),
     (r"\b(with|has|have|having)\b.*\b(variance|deviation)s?\b", ""),
+    (r"(skew|anti)-? ?symmetric|反对称", "square tied"),
     (r"positive semi-?definite|non-?negative definite|\bpsd\b|半正定", "matrix positive_semidefinite"),
     (r"positive[ -]definite|\bspd\b|正定", "matrix positive_definite"),
     (r"cross-covariance|互协方差", "matrix tied"),
@@ -34,8 +39,11 @@ ATTRIBUTES = (
     (r"full[ -](column[ -])?rank|linearly independent columns|满秩", "matrix full_column_rank"),
     (r"invertible(?!.*function)|non-?singular|可逆|非奇异", "square full_column_rank"),
     (r"identity matri|单位矩?阵", "identity"),
-    (r"eigen|singular (val|vec)|\b(solution|root|optimal|optimum|minimi[sz]er|maximi[sz]er|inverse|gradient of"
-     r"|derivative|residual(?! vector)|projection|sum of|average|total|sample (mean|var)|basis|such that)|特征[值向]|最优|梯度|之和", "tied"),
+    (
+        r"eigen|singular (val|vec)|\b(solution|root|optimal|optimum|minimi[sz]er|maximi[sz]er|inverse|gradient of"
+        r"|derivative|residual(?! vector)|projection|sum of|average|total|sample (mean|var)|basis|such that)|特征[值向]|最优|梯度|之和",
+        "tied",
+    ),
     (r"square matri|方阵", "square"),
     (r"row vector|行向量", "row"),
     (r"\bvectors?\b|向量", "column"),
@@ -46,7 +54,10 @@ ATTRIBUTES = (
     (r"(?<!linearly )independent(?! (of|variables while))|相互独立|独立", "independent"),
     (r"\b(constants?|fixed|deterministic|known|parameters?)\b|常数|固定|常量", "constant"),
     (r"non-?negative|非负", "nonnegative"),
-    (r"positive|standard deviation|\bvariance\b|learning rate|step size|正数|正实数|正整数|标准差|(?<!协)方差", "positive"),
+    (
+        r"positive|standard deviation|\bvariance\b|learning rate|step size|正数|正实数|正整数|标准差|(?<!协)方差",
+        "positive",
+    ),
     (r"integers?\b|natural number|number of|整数|个数|样本数", "scalar integer"),
     (r"real(?!.*(matri|vector))|实数", "scalar real"),
     (r"\b(scalars?|numbers?)\b|标量", "scalar"),
@@ -54,7 +65,17 @@ ATTRIBUTES = (
     (r"probability mass function|distribution|分布", "distribution"),
     (r"\b(arbitrary|any|every|all|events?)\b|任意", "arbitrary"),
 )
+# Words that may stand in "let x be ..." and say nothing that we would have to know. Any other word may.
+HARMLESS = (
+    r"\b(an?|the|is|are|be|has|have|denotes?|and|or|with|in|of|on|let|which|each|both|also|just|some|given|two|three|four|its|their|our"
+    r"|as|for|at|here|now|again|strictly|valued|non-?zero|finite|bounded|smooth|differentiable|continuous|convex|discrete"
+    r"|latent|hidden|observed|unknown|general|conformable|column|length|size|dimension(al)?|entries|variables?|sequence|data"
+    r"|points?|samples?|observations?|measurements?|inputs?|outputs?|targets?|labell?(s|ed)?|features?|responses?|logits?"
+    r"|coefficients?|rewards?|counts?|design|weight|step|rate|scale|location|shift|mean|zero|drawn|from|ly|s|columns|rows|modell?ed|gaussian|normal(ly)?|poisson|bernoulli|distributed|coins?|outcomes?|residual|probability mass|second moments?|ones|bias(es)?)\b"
+    r"|[是为均都的个一两和与且时给定\W\d\x00]|任|列|维|阶|全|数据|样本|变量|参数|系数|权重|输[入出]|乘子|凸|上|具有|表示|独立"
+)
 COPULA = r"\s*(,\s*)?(which |each |all |both )?(is|are|be|has|have|denotes?|an?|the|for|as|[都均]?[是为]|表示|具有)(?![a-z])"
+CHINESE_PREDICATE = r"^\s*[都均也]?(是|为(?!了))|^\s*(?!的).{0,6}(独立|对称|正定|可逆|满秩|正交|垂直)"
 CHINESE = r"[\u4e00-\u9fff]"
 # Where the words about one symbol end, and those about the next begin.
 PHRASE_BREAK = (
@@ -82,7 +103,7 @@ EITHER = r"(is|are|be|takes? (the )?values?) (either )?$|取值?为?\s*$"
 CUES = {
     "goal": r"(show|prove|verify|check|establish|demonstrate) that|to (show|prove)|\bclaim|求证|需要?证明?|要证|欲证",
     "premise": r"\b(let|define[sd]?|defining|definition|denote[sd]?|write|put|set|setting|suppose|assum\w+|consider|take|choose"
-    r"|choosing|such that|satisf\w+|for which|subject to|constraints?|if|when|whenever|hypothesis|model|condition|update"
+    r"|choosing|such that|satisf\w+|for which|subject to|constraints?|if|when|whenever|provided|unless|as long as|obeys?|hypothesis|model|condition|update"
     r"|solutions? of|solves|equations?|that is|i\.e\.|call|abbreviate|substitut\w+|introduc\w+|require\w*|want|need)\b"
     r"|设|令|记|定义|假[设定]|满足|若|如果|约束|考虑|当|使得",
     "derived": r"\b(then|thus|therefore|hence|so|gives?|giving|yields?|yielding|becomes?|obtains?|gets?|have|follows?|find"
@@ -97,8 +118,11 @@ OUTSIDE = (
     r"|we (proved|showed|saw)|textbook|如图|引理|上一[章节]"
 )
 DEPENDENCE = r"(?<!no )(?<!linearly )independen|uncorrelated|orthogonal|unbiased|markov|graph|naive|i\.?i\.?d|独立|不相关|无偏|马尔"
+PROBABILITY_RULES = (
+    r"bayes'? ?s? (rule|theorem|formula)|(chain|product|sum) rule|total probability|贝叶斯(公式|定理)|全概率"
+)
 FOR_ALL = r"\b(every|any|all|arbitrary|always|identity)\b|任意|恒"
-APPROXIMATE = r"approximat|taylor|first[ -]order|second[ -]order|roughly|for (large|small)|neglect|ignor|up to|近似|泰勒|忽略"
+APPROXIMATE = r"approximat|taylor|(first|second)[ -]order(?! (cond|optim))|roughly|\b(large|small)\b|stirling|asymptot|modul[oa]|\bmod\b|(drop|omit|discard)\w* (the |all |any )?(\w+ )?(constant|term)|neglect|ignor|up to|近似|泰勒|忽略"
 SET_TO_ZERO = r"zero|vanish|stationar|first-order condition|为零|等于零|为 ?0|等于 ?0|驻点"
 THEOREM = r"theorem|lemma|proposition|corollary|claim|定理|引理|命题|推论"
 PROOF = r"proof|证明"

@@ -29,7 +29,9 @@ class Attempt:
     @cached_property
     def moves(self) -> list[Move]:
         context = self.question.context
-        stated = [move for move in context.moves if move.fact is None or move.fact.statement not in self.excluded]
+        stated = [
+            move for move in context.moves if move.fact is None or move.fact.statement not in self.excluded
+        ]
         return [*stated, *context.guesses(self.start.claim.parts if self.start else ())]
 
     @cached_property
@@ -55,10 +57,18 @@ class Attempt:
 
     def _is_hopeless(self, world: World) -> bool:
         """Each side depends on something that the other lacks, and nothing is assumed that could tie them."""
-        is_tied = any(move.assume for move in world.moves) or world.assumptions.laws or world.assumptions.values
+        is_tied = (
+            any(move.assume for move in world.moves) or world.assumptions.laws or world.assumptions.values
+        )
         if world.claim.premise is not None:
-            return self.bench.mismatch(world)[0] > (self.question.context.statement.chain.link in ("row", "arrow") and not world.moves)
-        return world.claim.kind == "equal" and bool(world.moves) and self.bench.mismatch(world)[0] > bool(is_tied)
+            return self.bench.mismatch(world)[0] > (
+                self.question.context.statement.chain.link in ("row", "arrow") and not world.moves
+            )
+        return (
+            world.claim.kind == "equal"
+            and bool(world.moves)
+            and self.bench.mismatch(world)[0] > bool(is_tied)
+        )
 
     def holds_with(self, moves: Sequence[Move]) -> bool:
         return self.start is not None and bool(self.bench.screen(self.bench.replayed(self.start, moves)))

@@ -20,7 +20,9 @@ _BUDGET = 40
 
 def judge_claim(claim: Claim, assumptions: Assumptions, rules: Sequence[Rule] = ()) -> Finding:
     if claim.left.shape != claim.right.shape and claim.kind != "minimiser":
-        return verdict.clash(ShapeError(f"cannot equate {describe(claim.left.shape)} and {describe(claim.right.shape)}"))
+        return verdict.clash(
+            ShapeError(f"cannot equate {describe(claim.left.shape)} and {describe(claim.right.shape)}")
+        )
     settled = [Rule(settle(r.pattern), settle(r.replacement, rules), r.variables, r.label) for r in rules]
     moves = [Move(rule.label, rule, settles=True) for rule in reversed(settled)]
     bench, start = Bench(), World(claim.map(lambda side: settle(side, rules)), assumptions)
@@ -42,6 +44,12 @@ def judge_claim(claim: Claim, assumptions: Assumptions, rules: Sequence[Rule] = 
         return finding if isinstance(finding, Finding) and is_leaner else best
     if isinstance(finding, Finding):
         return finding
-    if any(rule.pattern.op == "prob" for rule in rules) and any("prob" in part.ops for part in complete.claim.parts):
-        return verdict.undecided("a probability in it is not tied to those that are defined; apply Bayes' rule in a step of its own")
-    return verdict.refute(bench, complete) or verdict.undecided("it holds for some solutions of the equation before, but not for all")
+    if any(rule.pattern.op == "prob" for rule in rules) and any(
+        "prob" in part.ops for part in complete.claim.parts
+    ):
+        return verdict.undecided(
+            "a probability in it is not tied to those that are defined; apply Bayes' rule in a step of its own"
+        )
+    return verdict.refute(bench, complete) or verdict.undecided(
+        "it holds for some solutions of the equation before, but not for all"
+    )

@@ -25,7 +25,19 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
     found: list[tuple[int, Step]] = []
     for formula, reason, number in reading.note.unread:
         place = formula.source.place(formula.start, formula.start + 1)
-        found.append((number, Step(place, "", "", "", verdict.undecided(f"the formula could not be read: {reason}"), excerpt=_excerpt(formula, place, place))))
+        found.append(
+            (
+                number,
+                Step(
+                    place,
+                    "",
+                    "",
+                    "",
+                    verdict.undecided(f"the formula could not be read: {reason}"),
+                    excerpt=_excerpt(formula, place, place),
+                ),
+            )
+        )
     for statement in reading.note.statements:
         chain = statement.chain
         for link, sign in enumerate(chain.relations):
@@ -41,11 +53,15 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
             record[statement, link] = judged
             if link == 0 and judged.finding.verdict == "given" and statement.display:
                 reading.expired |= _outdated(context, record)
-            earlier = next((blame[source] for source in (statement, *judged.sources) if source in blame), None)
+            earlier = next(
+                (blame[source] for source in (statement, *judged.sources) if source in blame), None
+            )
             if earlier is not None or judged.finding.verdict == "refuted":
                 blame[statement] = earlier or place
             premise = judged.question.premise if judged.question else None
-            start = places.get((premise, len(premise.chain.relations) - 1) if premise else (statement, link - 1), place)
+            start = places.get(
+                (premise, len(premise.chain.relations) - 1) if premise else (statement, link - 1), place
+            )
             step = Step(
                 place,
                 chain.terms[link].latex,
@@ -54,7 +70,9 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
                 judged.finding,
                 _written_equation(context, premise) if premise else "",
                 earlier,
-                _excerpt(chain.formula, start, place, *(fix.place for fix in judged.finding.fixes[:1] if fix.place)),
+                _excerpt(
+                    chain.formula, start, place, *(fix.place for fix in judged.finding.fixes[:1] if fix.place)
+                ),
             )
             found.append((statement.number, step))
     return [step for _, step in sorted(found, key=lambda pair: pair[0])]
@@ -63,13 +81,27 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
 def _outdated(context: Context, record: dict[tuple[Statement, int], Judged]) -> set[Statement]:
     """When a function is defined again: the equations about the old one, and all that came of them."""
     here, head = context.statement, context.sides[0] if context.sides else None
-    earlier = [fact.statement for fact in context.facts if fact.left is head and fact.statement and fact.statement.number < here.number]
+    earlier = [
+        fact.statement
+        for fact in context.facts
+        if fact.left is head and fact.statement and fact.statement.number < here.number
+    ]
     if head is None or head.op != "call" or not earlier or len(here.chain.relations) > 1:
         return set()
     found: set[Statement] = set()
     for statement in context.reading.note.statements[earlier[0].number + 1 : here.number]:
-        mentions = any(part.data == head.data and part.op == "call" for side in context.reading.sides(statement) if side for part in side.walk())
-        sources = [source for link in range(len(statement.chain.relations)) if (statement, link) in record for source in record[statement, link].sources]
+        mentions = any(
+            part.data == head.data and part.op == "call"
+            for side in context.reading.sides(statement)
+            if side
+            for part in side.walk()
+        )
+        sources = [
+            source
+            for link in range(len(statement.chain.relations))
+            if (statement, link) in record
+            for source in record[statement, link].sources
+        ]
         if mentions or found.intersection(sources):
             found.add(statement)
     return found
@@ -79,7 +111,11 @@ def _is_step(statement: Statement, link: int) -> bool:
     """Signs that declare (in, ~), ranges such as i = 1, ..., n, and bounds in running text are not steps."""
     chain = statement.chain
     relation = chain.relations[link].text
-    if relation not in KINDS and relation != "approx" or any(term.node.kind == "list" for term in chain.terms[link : link + 2]):
+    if (
+        relation not in KINDS
+        and relation != "approx"
+        or any(term.node.kind == "list" for term in chain.terms[link : link + 2])
+    ):
         return False
     is_whole = all(term.end or term.error for term in chain.terms[link : link + 2])
     return is_whole and (statement.display or relation in ("=", ":=", "=:", "propto"))
@@ -96,4 +132,6 @@ def _excerpt(formula: Formula, start: Place, *places: Place) -> dict[int, str]:
     first, last = min(place.line for place in places), max(place.end_line for place in places)
     if (start.path, start.cell) == (places[0].path, places[0].cell) and 0 < first - start.line <= 3:
         first = start.line
-    return {number: formula.source.line(number) for number in range(first, min(last, first + _EXCERPT_LINES) + 1)}
+    return {
+        number: formula.source.line(number) for number in range(first, min(last, first + _EXCERPT_LINES) + 1)
+    }

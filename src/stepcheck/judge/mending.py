@@ -12,7 +12,7 @@ from stepcheck.expr import build
 from stepcheck.expr.claims import Claim
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret.context import Context
-from stepcheck.interpret.question import Question
+from stepcheck.interpret.question import Question, premise_of
 from stepcheck.interpret.raw import UNREAD
 from stepcheck.judge import intent, verdict
 from stepcheck.judge.attempt import Attempt
@@ -46,8 +46,13 @@ class Mender:
     def fixes(self, mends: list[Mend]) -> list[Fix]:
         """One is safe if it spoils no neighbouring step and no other edit does as well."""
         terms, top = self.context.statement.chain.terms, self._scores[mends[0]]
-        is_safe = top >= 0 and all(self._is_same(mend, mends[0]) for mend in mends if self._scores[mend] == top)
-        return [fix_for(terms[self.context.link + mend.side], mend.edit, is_safe and mend is mends[0]) for mend in mends[:3]]
+        is_safe = top >= 0 and all(
+            self._is_same(mend, mends[0]) for mend in mends if self._scores[mend] == top
+        )
+        return [
+            fix_for(terms[self.context.link + mend.side], mend.edit, is_safe and mend is mends[0])
+            for mend in mends[:3]
+        ]
 
     def _is_same(self, a: Mend, b: Mend) -> bool:
         """Two edits to the same side that both mend an identity give it the same value."""
@@ -65,9 +70,16 @@ class Mender:
                     continue
                 if attempt.start is not None and start.claim == attempt.start.claim:
                     continue
-                candidates = [self.bench.replayed(start, world.moves) for world in worlds] or [start, self.bench.saturated(start, attempt.moves)]
+                candidates = [self.bench.replayed(start, world.moves) for world in worlds] or [
+                    start,
+                    self.bench.saturated(start, attempt.moves),
+                ]
                 for world, before in zip(candidates, [*worlds, None, None], strict=False):
-                    if self.bench.screen(world) and self._is_telling(start, world, before) and verdict.agrees(self.bench, world):
+                    if (
+                        self.bench.screen(world)
+                        and self._is_telling(start, world, before)
+                        and verdict.agrees(self.bench, world)
+                    ):
                         yield Mend(side, edit, world)
                         break
 
@@ -79,19 +91,35 @@ class Mender:
         if start.claim.premise is not None:
             # Equations in a list are often alike by design.
             pairs = zip(start.claim.premise, (start.claim.left, start.claim.right), strict=True)
-            return not all(a.shape == b.shape and self.bench.screen(replace(world, claim=Claim("equal", a, b))) for a, b in pairs)
+            return not all(
+                a.shape == b.shape and self.bench.screen(replace(world, claim=Claim("equal", a, b)))
+                for a, b in pairs
+            )
         if start.claim.left is start.claim.right and intent.opens_chain(self.context):
             return False  # `A^T = A` is one edit from `A = A`
-        is_vacuous = claim.kind == "equal" and claim.right.free and "argopt" not in claim.right.ops | claim.left.ops
-        return not (is_vacuous and self.bench.screen(replace(world, claim=replace(claim, right=build.mul(build.TWO, claim.right)))))
+        is_vacuous = (
+            claim.kind == "equal" and claim.right.free and "argopt" not in claim.right.ops | claim.left.ops
+        )
+        return not (
+            is_vacuous
+            and self.bench.screen(
+                replace(world, claim=replace(claim, right=build.mul(build.TWO, claim.right)))
+            )
+        )
 
     def _score(self, mend: Mend) -> int:
         """How the edit bears on the neighbouring step that shares its term."""
         context = self.context
-        if mend.side == 0:
-            return -2 if self.previous_holds else -1 if context.link == 0 and mend.world.claim.premise is None else 0
+        if mend.side == 0 and mend.world.claim.premise is None:
+            return -2 if self.previous_holds else -1 if context.link == 0 else 0
         chain, link = context.statement.chain, context.link + 1
-        if link >= len(chain.relations) or chain.terms[link + 1].node is BLANK or chain.relations[link].text != "=":
+        if intent.leads_list(context):
+            return -self._is_carried_on()
+        if (
+            link >= len(chain.relations)
+            or chain.terms[link + 1].node is BLANK
+            or chain.relations[link].text != "="
+        ):
             return 0
         following = Context(context.reading, context.statement, link)
         before, after = (
@@ -100,6 +128,24 @@ class Mender:
         )
         return after - before
 
+    def _is_carried_on(self) -> bool:
+        """Whether the next equation in the list follows from this one as it stands."""
+        here, reading = self.context.statement, self.context.reading
+        following = reading.note.statements[here.number + 1]
+        if not following.chain.relations or None in reading.sides(following)[:2]:
+            return False
+        context = Context(reading, following, 0)
+        nodes = (following.chain.terms[0].node, following.chain.terms[1].node)
+        return premise_of(context) is here and any(
+            Attempt(self.bench, Question(context, nodes, premise=here), [here]).successes(3)
+        )
+
 
 def _unread(claim: Claim) -> set[object]:
-    return {part for side in claim.parts if "call" in side.ops for part in side.walk() if part.op == "call" and part.data.startswith(UNREAD)}
+    return {
+        part
+        for side in claim.parts
+        if "call" in side.ops
+        for part in side.walk()
+        if part.op == "call" and part.data.startswith(UNREAD)
+    }

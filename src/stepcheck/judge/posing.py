@@ -38,9 +38,13 @@ def _as_optimisation(claim: Claim) -> Claim:
     others = (right.args[0], *right.args[2:])
     if left.data[3:] != right.data[3:] or [v.shape for v in variables] != [v.shape for v in others]:
         return claim
-    if any(ours is not theirs and ours.data in right.free for ours, theirs in zip(variables, others, strict=True)):
+    if any(
+        ours is not theirs and ours.data in right.free for ours, theirs in zip(variables, others, strict=True)
+    ):
         return claim
-    renamed = substitute(_objective(right), {theirs.data: ours for ours, theirs in zip(variables, others, strict=True)})
+    renamed = substitute(
+        _objective(right), {theirs.data: ours for ours, theirs in zip(variables, others, strict=True)}
+    )
     objectives = (_objective(left), renamed)
     if not all(objective.free & {variable.data for variable in variables} for objective in objectives):
         return claim
@@ -71,4 +75,8 @@ def _with_one_unknown(claim: Claim, premise: tuple[Expr, Expr]) -> Claim:
         old = [s for s in gone if letter_of(s.data) == letter_of(new.data) and s.shape == new.shape]
         if is_marked and len(old) == 1:
             renamed[new.data] = old[0]
-    return replace(claim, left=substitute(claim.left, renamed), right=substitute(claim.right, renamed)) if renamed else claim
+    return (
+        replace(claim, left=substitute(claim.left, renamed), right=substitute(claim.right, renamed))
+        if renamed
+        else claim
+    )

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from stepcheck.diagnose import explain
 from stepcheck.diagnose.edits import COMMONEST, SLIPS, STRONG, WEAK
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import Move, is_name, is_quantity
-from stepcheck.interpret.meaning import READINGS
 from stepcheck.interpret.question import Question
 from stepcheck.judge import intent, verdict
 from stepcheck.judge.attempt import Attempt
 from stepcheck.judge.closure import VerdictOn, is_closed, undeclared
 from stepcheck.judge.mending import Mender
 from stepcheck.judge.search import Bench, World
-from stepcheck.results import Finding
+from stepcheck.results import Finding, Fix
+from stepcheck.sample import Disagreement
 
 _WORLDS = 4  # in how many of the likeliest worlds the commonest slips are looked for
 _LEAST_EVIDENCE = 5  # nodes in a right side, below which a near miss may well be chance
@@ -24,38 +25,86 @@ Found = tuple[Finding, Question, tuple[Move, ...]]
 
 
 class Refutation:
-    def __init__(self, bench: Bench, context: Context, attempts: Sequence[Attempt], verdict_on: VerdictOn) -> None:
+    def __init__(
+        self, bench: Bench, context: Context, attempts: Sequence[Attempt], verdict_on: VerdictOn
+    ) -> None:
         self.bench, self.context, self.attempts, self.verdict_on = bench, context, attempts, verdict_on
-        self.mender = Mender(bench, context, verdict_on(context.statement, context.link - 1) in ("proved", "tested"))
+        self.mender = Mender(
+            bench, context, verdict_on(context.statement, context.link - 1) in ("proved", "tested")
+        )
 
     def find(self, conflict: str) -> Found | None:
         """`conflict` names a reading that would save this step at the cost of the one before."""
-        attempts = [attempt for attempt in self.attempts if self.context.closed or intent.is_claim(attempt.question)]
+        attempts = [
+            attempt for attempt in self.attempts if self.context.closed or intent.is_claim(attempt.question)
+        ]
         if attempts and all(attempt.clash is not None for attempt in self.attempts):
             return self._clash(attempts)
         for attempt in sorted(attempts, key=lambda attempt: attempt.question.premise is None):
-            if attempt.start is not None and (found := self._refuted(attempt, attempt.start, conflict)) is not None:
+            if (
+                attempt.start is not None
+                and (found := self._refuted(attempt, attempt.start, conflict)) is not None
+            ):
                 return found
         return None
 
     def _refuted(self, attempt: Attempt, start: World, conflict: str) -> Found | None:
         worlds = self._likeliest(attempt, start)
         if conflict and worlds:
-            cause = f"it would hold if {READINGS[conflict]}, but then the step before fails"
-            return _found(verdict.refute(self.bench, worlds[0], cause), attempt, worlds[0])
+            cause, fixes = explain.conflict(conflict, start.claim.left)
+            return _found(verdict.refute(self.bench, worlds[0], cause, fixes), attempt, worlds[0])
         complete = self.bench.saturated(start, attempt.moves)
         is_complete = self.context.closed or (
-            intent.is_for_all_values(attempt, complete) and is_closed(attempt, complete, self.verdict_on) and not self._holds_somehow(complete, attempt)
+            intent.is_for_all_values(attempt, complete)
+            and is_closed(attempt, complete, self.verdict_on)
+            and not self._holds_somehow(complete, attempt)
         )
-        rounds = [(worlds, COMMONEST), (worlds[:2], STRONG[len(COMMONEST) :])] if start.claim.kind not in ("at_most", "below") else []
-        rounds += [([complete], STRONG), ([complete], WEAK)] if is_complete else []
+        # The equations of a system often differ by an index.
+        rarer = [slip for slip in STRONG[len(COMMONEST) :] if slip != "index" or start.claim.premise is None]
+        rounds = (
+            [(worlds, COMMONEST), (worlds[:2], tuple(rarer))]
+            if start.claim.kind not in ("at_most", "below")
+            else []
+        )
+        rounds += [([complete], (*COMMONEST, *rarer)), ([complete], WEAK)] if is_complete else []
         for candidates, slips in rounds:
             if candidates and (mends := self.mender.mends(attempt, candidates, slips)):
                 world = self.bench.replayed(start, mends[0].world.moves)
-                finding = verdict.refute(self.bench, world, SLIPS[mends[0].edit.slip], self.mender.fixes(mends), always=not is_complete)
+                fixes = [*self.mender.fixes(mends), *self._unnormalised(world)]
+                finding = verdict.refute(
+                    self.bench, world, SLIPS[mends[0].edit.slip], fixes, always=not is_complete
+                )
                 if finding is not None:
                     return _found(finding, attempt, world)
-        return _found(verdict.refute(self.bench, complete), attempt, complete) if is_complete else None
+        if not is_complete or not (self.context.closed or self._is_balanced(attempt, complete)):
+            return None
+        return _found(verdict.refute(self.bench, complete), attempt, complete)
+
+    def _is_balanced(self, attempt: Attempt, complete: World) -> bool:
+        """A lone equation with a symbol on one side only may be there to be solved."""
+        claim, left = complete.claim, attempt.question.raw_sides()[0]
+        if (
+            claim.kind != "equal"
+            or not intent.opens_chain(self.context)
+            or intent.is_computed(left)
+            or is_quantity(left)
+        ):
+            return True
+        unmatched = (claim.left.free ^ claim.right.free) - self.context.reading.lexicon.indices
+        return unmatched <= {
+            size.data
+            for side in claim.parts
+            for part in side.walk()
+            for size in (*part.shape, *part.args[3:4])
+        }
+
+    def _unnormalised(self, world: World) -> Iterator[Fix]:
+        """A slip in a constant may lie in a density that the step uses."""
+        for move in world.moves:
+            if move.rule is not None and (claim := explain.normalisation(move.rule)) is not None:
+                outcome = self.bench.sampler(world.assumptions).cross_check(claim)
+                if isinstance(outcome, Disagreement) and not outcome.only_negative:
+                    yield explain.unnormalised(move.rule, claim)
 
     def _holds_somehow(self, complete: World, attempt: Attempt) -> bool:
         """With all that convention suggests as well."""
@@ -64,21 +113,56 @@ class Refutation:
 
     def _likeliest(self, attempt: Attempt, start: World) -> list[World]:
         """The worlds that fail although one side has nothing that the other lacks."""
-        worlds = [world for world in attempt.failures if self.bench.mismatch(world)[0] <= (not world.moves and not world.claim.premise)]
+        worlds = [
+            world
+            for world in attempt.failures
+            if self.bench.mismatch(world)[0] <= (not world.moves and not world.claim.premise)
+        ]
         left, right = attempt.question.raw_sides()
         if left.op == "over" and left.data[0] in ("min", "max"):
             return []  # "=" between optimal values often means that the problems are equivalent
-        if any(side.op == "compare" or (side.op == "fn" and side.data in ("sign", "floor", "ceil")) for side in (left, right)):
+        if any(
+            side.op == "compare" or (side.op == "fn" and side.data in ("sign", "floor", "ceil"))
+            for side in (left, right)
+        ):
             return []  # values from so few agree by chance
-        worlds = [world for world in worlds if world.claim.left.free or not is_quantity(left) or intent.is_computed(left)]
+        worlds = [
+            world
+            for world in worlds
+            if world.claim.left.free
+            or "prob" in world.claim.left.ops
+            or not is_quantity(left)
+            or intent.is_computed(left)
+        ]
         if intent.opens_chain(self.context) and attempt.question.premise is None:
             is_slight = right.size < _LEAST_EVIDENCE or not right.free
-            if is_slight and not intent.is_computed(left) and (is_quantity(left) or left.size < _LEAST_EVIDENCE) and right.op != "block":
+            if (
+                is_slight
+                and not intent.is_computed(left)
+                and (is_quantity(left) or left.size < _LEAST_EVIDENCE)
+                and right.op != "block"
+            ):
                 return []
             # A name that was defined in another section may just be defined again.
-            sources = [[move.fact.statement for move in world.moves if move.fact and move.fact.statement] for world in worlds]
-            worlds = [w for w, used in zip(worlds, sources, strict=True) if not is_quantity(left) or all(s.scope == self.context.statement.scope for s in used)]
-        return sorted(worlds, key=lambda world: (self.bench.mismatch(world), world.guesses, len(world.moves)))[:_WORLDS]
+            scope = None if intent.may_redefine(self.context) else self.context.statement.scope
+            sources = [
+                [move.fact.statement for move in world.moves if move.fact and move.fact.statement]
+                for world in worlds
+            ]
+            is_free = scope is not None and not is_quantity(left)
+            worlds = [
+                w
+                for w, used in zip(worlds, sources, strict=True)
+                if is_free or all(s.scope == scope for s in used)
+            ]
+            worlds = [
+                w
+                for w in worlds
+                if not is_name(left) or left.op == "prob" or w.claim.left is not start.claim.left
+            ]
+        return sorted(
+            worlds, key=lambda world: (self.bench.mismatch(world), world.guesses, len(world.moves))
+        )[:_WORLDS]
 
     def _clash(self, attempts: list[Attempt]) -> Found | None:
         """Shapes that we inferred may be wrong, so the clash must be between declared ones."""
@@ -86,14 +170,30 @@ class Refutation:
         sides = first.question.raw_sides()
         names = frozenset().union(*(side.free for side in sides))
         arrays = frozenset(name for name in names if context.scope.kinds.get(name, "scalar") != "scalar")
-        is_doubtful = undeclared(context, arrays) or context.says(words.OUTSIDE) or (any(map(intent.is_computed, sides)) and not self._is_misshapen(first.question))
-        if first.clash is None or (not context.closed and (is_doubtful or (is_name(sides[0]) and intent.opens_chain(context)))):
+        is_doubtful = (
+            undeclared(context, arrays)
+            or context.says(words.OUTSIDE)
+            or (any(map(intent.is_computed, sides)) and not self._is_misshapen(first.question))
+        )
+        if first.clash is None or (
+            not context.closed
+            and (
+                is_doubtful
+                or (
+                    (is_name(sides[0]) or context.statement.role == "premise") and intent.opens_chain(context)
+                )
+            )
+        ):
             return None
         for slips in (STRONG, WEAK):
             for attempt in self.attempts:
                 if mends := self.mender.mends(attempt, [], slips):
                     return verdict.clash(first.clash, self.mender.fixes(mends)), attempt.question, ()
-        is_plain = not undeclared(context, names) and not any("call" in side.ops for side in sides) and self._is_misshapen(first.question)
+        is_plain = (
+            not undeclared(context, names)
+            and not any("call" in side.ops for side in sides)
+            and self._is_misshapen(first.question)
+        )
         return (verdict.clash(first.clash), first.question, ()) if context.closed or is_plain else None
 
     def _is_misshapen(self, question: Question) -> bool:

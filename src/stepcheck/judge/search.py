@@ -109,7 +109,10 @@ class Bench:
         claim = world.claim
         left, right = self.depends_on(world, claim.left), self.depends_on(world, claim.right)
         if claim.premise is not None:
-            left, right = self.depends_on(world, *claim.premise), self.depends_on(world, *pose(claim).parts[:2])
+            left, right = (
+                self.depends_on(world, *claim.premise),
+                self.depends_on(world, *pose(claim).parts[:2]),
+            )
             return len(right - left), len(left - right)
         ours, theirs = len(left - right), len(right - left)
         return min(ours, theirs), max(ours, theirs)
@@ -140,7 +143,9 @@ class Search:
                 if (child.claim, child.assumptions) not in seen:
                     seen.add((child.claim, child.assumptions))
                     fewer, more = self.bench.mismatch(child)
-                    distance = sum(0.6 + min(ranks[m], 30) / 60 + m.guess + 0.5 * bool(m.assume) for m in child.moves)
+                    distance = sum(
+                        0.6 + min(ranks[m], 30) / 60 + m.guess + 0.5 * bool(m.assume) for m in child.moves
+                    )
                     cost = -1.0 if id(child) in first else 2 * fewer + 0.7 * more + distance
                     heapq.heappush(pending, (cost, next(order), child))
             if not pending:

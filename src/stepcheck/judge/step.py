@@ -43,7 +43,9 @@ class Judged:
 
 
 class StepJudge:
-    def __init__(self, bench: Bench, context: Context, record: Mapping[tuple[Statement, int], Judged]) -> None:
+    def __init__(
+        self, bench: Bench, context: Context, record: Mapping[tuple[Statement, int], Judged]
+    ) -> None:
         self.bench, self.context, self.record, self.closed = bench, context, record, context.closed
         self.statement, self.link = context.statement, context.link
         self.terms = self.statement.chain.terms[self.link : self.link + 2]
@@ -55,7 +57,11 @@ class StepJudge:
     def judge(self) -> Judged:
         if (early := intent.without_checking(self.context, self.closed)) is not None:
             return Judged(early)
-        kept = self.previous.question.readings[1] if self.previous and self.previous.holds and self.previous.question else ""
+        kept = (
+            self.previous.question.readings[1]
+            if self.previous and self.previous.holds and self.previous.question
+            else ""
+        )
         question = Question(self.context, (self.terms[0].node, self.terms[1].node), (kept, ""))
         premise = premise_of(self.context)
         questions = [question, *([replace(question, premise=premise)] if premise else [])]
@@ -80,11 +86,15 @@ class StepJudge:
             yield from self._confirmed(attempt, _FOLLOWS_BUDGET)
         yield from self._confirmed(plain, budget)
         yield from self._rounded(plain)
-        is_hopeless = is_definition and not any(world.moves for attempt in self.attempts for world in attempt.failures)
+        is_hopeless = is_definition and not any(
+            world.moves for attempt in self.attempts for world in attempt.failures
+        )
         for question in questions if not is_hopeless else ():
             for other in self._other_readings(question):
                 attempt = Attempt(self.bench, other, self._own_list(other))
-                if attempt.start is not None and any(a.start and a.start.claim == attempt.start.claim for a in self.attempts):
+                if attempt.start is not None and any(
+                    a.start and a.start.claim == attempt.start.claim for a in self.attempts
+                ):
                     continue
                 for judged in self._confirmed(attempt, _OTHER_READING_BUDGET):
                     if other.readings[0] == question.readings[0] or self._previous_allows(other.readings[0]):
@@ -116,7 +126,13 @@ class StepJudge:
     def _judged(self, finding: Finding, question: Question, world: World) -> Judged:
         notes = [READINGS[reading] for reading in dict.fromkeys(question.readings) if reading]
         notes += ["shapes are read from this step alone"] * (question.context.scope is not self.context.scope)
-        means = [part for side in world.claim.parts if "expect" in side.ops for part in side.walk() if part.op == "expect"]
+        means = [
+            part
+            for side in world.claim.parts
+            if "expect" in side.ops
+            for part in side.walk()
+            if part.op == "expect"
+        ]
         inside = dict.fromkeys(symbol.data for mean in means for symbol in symbols_in(mean))
         known = {*world.assumptions.laws, *self.context.declarations, *self.context.reading.lexicon.indices}
         notes += [f"${name.replace('#', 'i')}$ is not random" for name in inside if name not in known]
@@ -127,9 +143,17 @@ class StepJudge:
         declared, assumptions = self.context.declarations, world.assumptions
         symbols = [symbol for part in world.claim.parts for symbol in symbols_in(part) if symbol.is_scalar]
         names = dict.fromkeys(s.data for s in symbols if s is not CHANCE and not s.data.startswith(UNNAMED))
-        stated = {name for name in names if name in declared and ("real" in declared[name].words or declared[name].values)}
+        stated = {
+            name
+            for name in names
+            if name in declared and ("real" in declared[name].words or declared[name].values)
+        }
         skipped = stated | self.context.reading.lexicon.indices
-        return [] if self.closed else [name for name in names if name not in skipped and not assumptions.has(name, "positive")]
+        return (
+            []
+            if self.closed
+            else [name for name in names if name not in skipped and not assumptions.has(name, "positive")]
+        )
 
     def _other_readings(self, question: Question) -> Iterator[Question]:
         context, reading = self.context, self.context.reading
@@ -146,7 +170,9 @@ class StepJudge:
         if context.scope.shapes.has_arrays and question.premise is None:
             alone = context.scope.alone(tuple(question.raw_sides()))
             names = frozenset().union(*(side.free for side in question.raw_sides()))
-            if self.attempts[0].clash is not None or any(alone.kinds.get(n, "scalar") != context.scope.kinds.get(n, "scalar") for n in names):
+            if self.attempts[0].clash is not None or any(
+                alone.kinds.get(n, "scalar") != context.scope.kinds.get(n, "scalar") for n in names
+            ):
                 yield replace(question, context=Context(reading, self.statement, self.link, alone))
 
     def _previous_allows(self, reading: str) -> bool:
@@ -163,11 +189,20 @@ class StepJudge:
 
     def _rounded(self, attempt: Attempt) -> Iterator[Judged]:
         """A decimal stands for every number that rounds to it."""
-        decimals = [len(n.text.split(".")[1]) for n in self.terms[1].node.walk() if n.kind == "num" and "." in n.text]
+        decimals = [
+            len(n.text.split(".")[1]) for n in self.terms[1].node.walk() if n.kind == "num" and "." in n.text
+        ]
         for world in attempt.failures[:] if decimals and self.terms[1].node.kind in ("num", "add") else ():
             claim = world.claim
             if claim.kind == "equal" and claim.right.op == "num" and not claim.left.free:
                 gap = build.fn("abs", build.sub(claim.left, claim.right))
-                close = replace(world, claim=Claim("at_most", gap, build.num(Fraction(1, 2 * 10 ** decimals[0]))))
-                if isinstance(finding := verdict.confirm(self.bench, close), Finding) and finding.verdict != "open":
-                    yield Judged(replace(finding, message="holds to the digits shown"), attempt.question, world.moves)
+                close = replace(
+                    world, claim=Claim("at_most", gap, build.num(Fraction(1, 2 * 10 ** decimals[0])))
+                )
+                if (
+                    isinstance(finding := verdict.confirm(self.bench, close), Finding)
+                    and finding.verdict != "open"
+                ):
+                    yield Judged(
+                        replace(finding, message="holds to the digits shown"), attempt.question, world.moves
+                    )

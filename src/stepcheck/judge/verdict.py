@@ -15,7 +15,11 @@ from stepcheck.prove import Proof, prove
 from stepcheck.results import Finding, Fix
 from stepcheck.sample import Agreement, Disagreement, Undecided
 
-_CONDITIONS = {"nonzero": "is not zero", "positive_definite": "is positive definite", "converges": "converges"}
+_CONDITIONS = {
+    "nonzero": "is not zero",
+    "positive_definite": "is positive definite",
+    "converges": "converges",
+}
 _FAILURES = {
     "equal": "the two sides are not equal",
     "at_most": "the inequality does not hold",
@@ -54,7 +58,11 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
     if isinstance(outcome, Undecided):
         return undecided(f"it could not be tried on data: {outcome.reason}")
     proof = prove(claim, _positive(assumptions, positive))
-    if not isinstance(proof, Proof) and len(positive) < len(unsigned) and isinstance(bold := prove(claim, _positive(assumptions, unsigned)), Proof):
+    if (
+        not isinstance(proof, Proof)
+        and len(positive) < len(unsigned)
+        and isinstance(bold := prove(claim, _positive(assumptions, unsigned)), Proof)
+    ):
         proof, positive = _with_fewest(claim, assumptions, bold, list(unsigned), positive)
     conditions = [*(move.label for move in world.moves if move.guess), *outcome.forced]
     conditions += [f"${name.replace('#', 'i')}$ is positive" for name in positive]
@@ -65,7 +73,10 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
             return undecided("it seems to hold under the stated constraints, but no proof was found")
         message = f"holds on random data, but {proof.reason}"
         return Finding("tested", message, conditions=tuple(conditions), uses=uses, evidence=outcome.evidence)
-    conditions += [f"${latex(c.subject)}$ {_CONDITIONS.get(c.kind, 'is ' + c.kind.replace('_', ' '))}" for c in proof.conditions]
+    conditions += [
+        f"${latex(c.subject)}$ {_CONDITIONS.get(c.kind, 'is ' + c.kind.replace('_', ' '))}"
+        for c in proof.conditions
+    ]
     message = "follows from the equation before" if claim.premise else "holds for all sizes and values"
     return Finding("proved", message, proof.method, tuple(dict.fromkeys(conditions)), uses, outcome.evidence)
 
@@ -76,7 +87,9 @@ def _positive(assumptions: Assumptions, names: Sequence[str]) -> Assumptions:
     return assumptions
 
 
-def _with_fewest(claim: Claim, assumptions: Assumptions, proof: Proof, names: list[str], needed: list[str]) -> tuple[Proof, list[str]]:
+def _with_fewest(
+    claim: Claim, assumptions: Assumptions, proof: Proof, names: list[str], needed: list[str]
+) -> tuple[Proof, list[str]]:
     for name in [name for name in names if name not in needed][:8]:
         fewer = [other for other in names if other != name]
         if isinstance(leaner := prove(claim, _positive(assumptions, fewer)), Proof):
@@ -90,12 +103,18 @@ def agrees(bench: Bench, world: World) -> bool:
     return isinstance(outcome, Agreement) or (isinstance(outcome, Disagreement) and outcome.only_negative)
 
 
-def refute(bench: Bench, world: World, cause: str = "", fixes: Sequence[Fix] = (), always: bool = False) -> Finding | None:
+def refute(
+    bench: Bench, world: World, cause: str = "", fixes: Sequence[Fix] = (), always: bool = False
+) -> Finding | None:
     """None unless a counterexample is confirmed. With `always`, it must not need a negative value."""
     claim, sampler = pose(world.claim), bench.sampler(world.assumptions)
     outcome = sampler.cross_check(claim)
     # An equation may pick one root of the one before it.
-    if not isinstance(outcome, Disagreement) or (always and outcome.only_negative) or (outcome.held and claim.premise is not None):
+    if (
+        not isinstance(outcome, Disagreement)
+        or (always and outcome.only_negative)
+        or (outcome.held and claim.premise is not None)
+    ):
         return None
     return Finding(
         "refuted",

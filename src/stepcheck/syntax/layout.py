@@ -95,9 +95,15 @@ def _unwrapped(items: list[Lexeme]) -> list[Lexeme]:
     for index, lexeme in enumerate(items):
         if lexeme.kind == "begin":
             alone = all(x.text in (r"\{", "{") for x in kept)
-            is_system = alone and not lexeme.text.endswith("matrix") and any(x.kind == "relation" for x in _inside(items, index))
+            is_system = (
+                alone
+                and not lexeme.text.endswith("matrix")
+                and any(x.kind == "relation" for x in _inside(items, index))
+            )
             after_brace = bool(kept) and kept[-1].text == r"\{"
-            arranging.append(is_system or (lexeme.text in sp.ROW_ENVIRONMENTS and not after_brace and all(arranging)))
+            arranging.append(
+                is_system or (lexeme.text in sp.ROW_ENVIRONMENTS and not after_brace and all(arranging))
+            )
             if is_system:
                 kept = [Lexeme("system", "", 0, 0)] * (after_brace or lexeme.text in sp.CASE_ENVIRONMENTS)
             if arranging[-1]:
@@ -119,7 +125,9 @@ def _rows(items: list[Lexeme]) -> list[list[Lexeme]]:
     rows: list[list[Lexeme]] = [[]]
     depth = 0
     for lexeme in items[is_system:]:
-        depth += (lexeme.kind == "begin" or lexeme[:2] == ("", "{")) - (lexeme.kind == "end" or lexeme[:2] == ("", "}"))
+        depth += (lexeme.kind == "begin" or lexeme[:2] == ("", "{")) - (
+            lexeme.kind == "end" or lexeme[:2] == ("", "}")
+        )
         if lexeme.text == r"\\" and depth <= 0:
             rows.append([Lexeme("words", "and", lexeme.start, lexeme.end)] * is_system)
         else:
@@ -158,7 +166,8 @@ def _continues(line: list[Lexeme], row: list[Lexeme]) -> bool:
         return True
     is_indented = row[0] is not first
     aligned_at_sign = any(
-        "&" in (a.text, b.text) and "relation" in (a.kind, b.kind) for a, b in zip(line, line[1:], strict=False)
+        "&" in (a.text, b.text) and "relation" in (a.kind, b.kind)
+        for a, b in zip(line, line[1:], strict=False)
     )
     if _has_relation(row):
         return first.text == "-" and is_indented and aligned_at_sign
@@ -175,7 +184,9 @@ class _Draft:
 
 def _add_line(line: list[Lexeme], drafts: list[_Draft]) -> None:
     link = "row" if drafts else ""
-    main = next((d for d in reversed(drafts) if d.link in ("", "row", "arrow")), drafts[-1] if drafts else None)
+    main = next(
+        (d for d in reversed(drafts) if d.link in ("", "row", "arrow")), drafts[-1] if drafts else None
+    )
     current: _Draft | None = None
     listed: list[Lexeme] = []  # `x, y` while it waits for its `\in`
     segments = _segments(line)
@@ -192,11 +203,17 @@ def _add_line(line: list[Lexeme], drafts: list[_Draft]) -> None:
         follows = segments[index + 1][0] if index + 1 < len(segments) else None
         if segment[0].kind == "relation" and (target := current or main) and not listed:
             ends_in_sign = bool(target.lexemes) and target.lexemes[-1].kind == "relation"
-            target.lexemes += [segment[0]._replace(kind="sign")] + segment[1:] if not ends_in_sign else segment[1:]
+            target.lexemes += (
+                [segment[0]._replace(kind="sign")] + segment[1:] if not ends_in_sign else segment[1:]
+            )
             current = target
         elif current and separator and not listed and _extends(current.lexemes, separator, segment):
             current.lexemes += [separator] * is_comma + segment
-        elif not _has_relation(segment) and follows is not None and (follows.text == "," or follows.text == ";" and any(x.text == "|" for x in listed + segment)):
+        elif (
+            not _has_relation(segment)
+            and follows is not None
+            and (follows.text == "," or follows.text == ";" and any(x.text == "|" for x in listed + segment))
+        ):
             listed += [*segment, follows]
             continue
         elif _has_relation(segment) or current is None:
@@ -217,8 +234,15 @@ def _link(separator: Lexeme, link: str) -> str:
 def _extends(before: list[Lexeme], separator: Lexeme, segment: list[Lexeme]) -> bool:
     """Whether a segment belongs to the statement before it: the rest of `1, ..., n`, or of a spaced-out term."""
     if separator.kind == "gap" or separator.text == "&":
-        is_tag = segment[0].text == "(" and all(x.kind in ("digit", "words", "name") or x.text in "().*" for x in segment)
-        is_remark = is_tag or _has_relation(segment) or any(x.kind == "relation" for x in segment) or len(segment) == 1
+        is_tag = segment[0].text == "(" and all(
+            x.kind in ("digit", "words", "name") or x.text in "().*" for x in segment
+        )
+        is_remark = (
+            is_tag
+            or _has_relation(segment)
+            or any(x.kind == "relation" for x in segment)
+            or len(segment) == 1
+        )
         dangles = before[-1].kind in ("relation", "sign") or before[-1].text in _OPERATORS
         return dangles or segment[0].text in _OPERATORS - {"-"} or not is_remark or not _has_relation(before)
     is_range = segment[0].kind == "digit" or r"\dots" in (segment[0].text, before[-1].text)
@@ -234,7 +258,12 @@ def _segments(line: list[Lexeme]) -> list[tuple[Lexeme | None, list[Lexeme]]]:
         before, after = line[max(index - 1, 0)], line[min(index + 1, len(line) - 1)]
         current = segments[-1][1]
         if lexeme.text == "&" and not environments:
-            is_column = not depth and "relation" not in (before.kind, after.kind) and _has_relation(current) and _OPERATORS.isdisjoint((before.text, after.text))
+            is_column = (
+                not depth
+                and "relation" not in (before.kind, after.kind)
+                and _has_relation(current)
+                and _OPERATORS.isdisjoint((before.text, after.text))
+            )
             if is_column:
                 segments.append((lexeme, []))
         elif not depth and _separates(lexeme, before, after):
@@ -252,7 +281,9 @@ def _separates(lexeme: Lexeme, before: Lexeme, after: Lexeme) -> bool:
         return before.kind != "relation" and before.text not in _OPERATORS
     if lexeme.text == ".":
         return after.kind != "digit"
-    return lexeme.kind in ("gap", "arrow") or (not lexeme.kind and lexeme.text in (*_PUNCTUATION, r"\forall", r"\land"))
+    return lexeme.kind in ("gap", "arrow") or (
+        not lexeme.kind and lexeme.text in (*_PUNCTUATION, r"\forall", r"\land")
+    )
 
 
 def _finished(formula: Formula, draft: _Draft) -> Chain:

@@ -16,7 +16,9 @@ _DEFINING_MARK = re.compile(r"def|\\Delta|\\triangle|定义")
 
 
 class Lexeme(NamedTuple):
-    kind: str  # letter digit name words relation arrow gap label begin end, or "" for punctuation and commands
+    kind: (
+        str  # letter digit name words relation arrow gap label begin end, or "" for punctuation and commands
+    )
     text: str
     start: int  # indices of tokens
     end: int
@@ -66,7 +68,9 @@ class _Cleaner:
             at = self.skip_space(at + 1, stop)
         if at in self.closer:
             return at + 1, self.closer[at], self.closer[at] + 1
-        if at < stop and (self.texts[at] in sp.ACCENTS or self.texts[at] in sp.BOLD or self.texts[at] in sp.ALPHABETS):
+        if at < stop and (
+            self.texts[at] in sp.ACCENTS or self.texts[at] in sp.BOLD or self.texts[at] in sp.ALPHABETS
+        ):
             after = self.skip_space(at + 1, stop)
             end = self.closer.get(after, min(after, stop - 1)) + 1
             return at, end, end
@@ -104,7 +108,9 @@ class _Cleaner:
         if self.texts[start - 1] == r"\substack":
             self.out[mark + 1 :] = [x._replace(text=",") if x.text == r"\\" else x for x in inside]
         if len(inside) == 1 and inside[0].kind != "digit" and inside[0].text not in ("+", "-"):
-            self.out[mark:] = [inside[0] if inside[0].kind == "relation" else inside[0]._replace(start=start, end=end)]
+            self.out[mark:] = [
+                inside[0] if inside[0].kind == "relation" else inside[0]._replace(start=start, end=end)
+            ]
         elif inside or (mark and self.out[mark - 1].text in ("^", "_", "}", r"\frac")):
             self.emit("", "}", last, end)
         else:
@@ -234,7 +240,9 @@ class _Cleaner:
             self.name(compact, start, end)
         elif word in sp.CONNECTIVES:
             self.emit("words", word, start, end)
-        elif re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*[A-Za-z0-9]\.?|i\.i\.d\.?", word) and not re.fullmatch("d[tuvxyz]", word):
+        elif re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*[A-Za-z0-9]\.?|i\.i\.d\.?", word) and not re.fullmatch(
+            "d[tuvxyz]", word
+        ):
             self.name(word.rstrip("."), start, end)
         elif len(compact) > 2 and (is_prose or re.fullmatch(r"[A-Za-z ]+", word)) or _is_foreign(word[0]):
             self.emit("words", word, start, end)
@@ -242,7 +250,9 @@ class _Cleaner:
             return False
         return True
 
-    def annotated(self, at: int, mark: tuple[int, int], base: tuple[int, int, int], font: str, depth: int) -> int:
+    def annotated(
+        self, at: int, mark: tuple[int, int], base: tuple[int, int, int], font: str, depth: int
+    ) -> int:
         r"""`\overset` and its kin: a reason over a relation, or the variable under an operator."""
         count = len(self.out)
         self.run(base[0], base[1], font, depth + 1)

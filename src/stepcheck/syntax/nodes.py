@@ -98,7 +98,13 @@ def joined(kind: str, kids: list[Node] | tuple[Node, ...], text: str = "") -> No
 def scripted(base: Node, subscript: Node, superscript: Node) -> Node:
     if subscript is BLANK and superscript is BLANK:
         return base
-    return Node("script", "", (base, subscript, superscript), base.start, max(base.end, subscript.end, superscript.end))
+    return Node(
+        "script",
+        "",
+        (base, subscript, superscript),
+        base.start,
+        max(base.end, subscript.end, superscript.end),
+    )
 
 
 def tex(node: Node) -> str:
@@ -114,7 +120,9 @@ def tex(node: Node) -> str:
         case "sqrt":
             return rf"\sqrt{f'[{kids[1]}]' if kids[1] else ''}{{{kids[0]}}}"
         case "script":
-            return kids[0] + "".join(f"{mark}{{{kid}}}" for mark, kid in zip("_^", kids[1:], strict=True) if kid)
+            return kids[0] + "".join(
+                f"{mark}{{{kid}}}" for mark, kid in zip("_^", kids[1:], strict=True) if kid
+            )
         case "group":
             return f"{node.text} {kids[0]} {CLOSING[node.text]}" if node.text else f"{{{kids[0]}}}"
         case "list" | "relation":

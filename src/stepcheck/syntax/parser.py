@@ -11,7 +11,9 @@ from stepcheck.syntax.nodes import BLANK, CLOSING, Node, Unreadable, joined, scr
 _SIGNS = ("+", "-", r"\pm", r"\mp")
 _BARS = ("|", r"\|")
 _SEPARATORS = (",", ";", ":", r"\mid", *_BARS)
-_ENDS = frozenset((")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", "&", r"\\", r"\over", r"\choose", ""))
+_ENDS = frozenset(
+    (")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", "&", r"\\", r"\over", r"\choose", "")
+)
 _MATRIX_BRACKETS = {"vmatrix": "|", "Vmatrix": r"\|"}
 _END = Lexeme("", "", 0, 0)
 
@@ -20,7 +22,10 @@ def parse(lexemes: Sequence[Lexeme]) -> Node:
     parser = _Parser([lexeme for lexeme in lexemes if lexeme.kind not in ("gap", "label")])
     node = parser.fraction()
     if parser.next is not _END:
-        raise Unreadable(f"'{parser.next.text}' was not expected" + " (is a bracket missing?)" * (parser.next.text in _ENDS))
+        raise Unreadable(
+            f"'{parser.next.text}' was not expected"
+            + " (is a bracket missing?)" * (parser.next.text in _ENDS)
+        )
     if node is BLANK:
         raise Unreadable("one side is empty")
     return node
@@ -92,7 +97,11 @@ class _Parser:
             if term is BLANK and not terms:
                 return self.made("sign", sign, start) if sign else BLANK
             terms.append(self.made("signed", sign, start, term))
-        return terms[0].kids[0] if len(terms) == 1 and not terms[0].text else Node("add", "", tuple(terms), terms[0].start, terms[-1].end)
+        return (
+            terms[0].kids[0]
+            if len(terms) == 1 and not terms[0].text
+            else Node("add", "", tuple(terms), terms[0].start, terms[-1].end)
+        )
 
     def sequence(self) -> Node:
         items: list[Node] = []
@@ -216,7 +225,9 @@ class _Parser:
 
     def number(self, first: Lexeme) -> Node:
         text = first.text
-        while self.next.kind == "digit" or (self.sees(".") and "." not in text and self.lexemes[self.at + 1].kind == "digit"):
+        while self.next.kind == "digit" or (
+            self.sees(".") and "." not in text and self.lexemes[self.at + 1].kind == "digit"
+        ):
             text += self.take().text
         if len(text) > 100:
             raise Unreadable("a number has more than 100 digits")
@@ -233,7 +244,14 @@ class _Parser:
         else:
             raise Unreadable(f"'{opening.text}' is never closed")
         if not bracket and inside.kind in ("num", "accent", "frac", "binom", "script", "group"):
-            return Node(inside.kind, inside.text, inside.kids, opening.start, self.lexemes[self.at - 1].end, inside.font)
+            return Node(
+                inside.kind,
+                inside.text,
+                inside.kids,
+                opening.start,
+                self.lexemes[self.at - 1].end,
+                inside.font,
+            )
         return self.made("group", bracket, opening.start, inside)
 
     def environment(self, begin: Lexeme) -> Node:

@@ -35,9 +35,19 @@ UPRIGHT = commands(
 )
 PROSE_FONTS = UPRIGHT - commands("mathrm operatorname operatornamewithlimits mathsf mathit mathtt")
 ALPHABETS = _spelled(
-    {r"\mathcal": r"\mathcal \mathscr", r"\mathbb": r"\mathbb \mathds \mathbbm \Bbb", r"\mathfrak": r"\mathfrak"}
+    {
+        r"\mathcal": r"\mathcal \mathscr",
+        r"\mathbb": r"\mathbb \mathds \mathbbm \Bbb",
+        r"\mathfrak": r"\mathfrak",
+    }
 )
-FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\cal": r"\mathcal", r"\it": r"\mathit"}
+FONT_SWITCHES = {
+    r"\bf": r"\mathbf",
+    r"\rm": r"\mathrm",
+    r"\sf": r"\mathsf",
+    r"\cal": r"\mathcal",
+    r"\it": r"\mathit",
+}
 ACCENTS = _spelled(
     {
         r"\hat": r"\hat \widehat",
@@ -96,14 +106,53 @@ USUAL_MACROS = {
     **{"\\" + letter: rf"\mathbb{{{letter}}}" for letter in "ERPNZV"},
     **_spelled({r"\mathbb{R}": r"\RR \Reals \reals", r"\mathbb{E}": r"\EE \Ex", r"\varepsilon": r"\eps"}),
 }
-PRODUCT_SIGNS = commands("cdot times odot circ otimes oplus cap cup setminus backslash land lor vee bullet") | {"/", "*"}
+PRODUCT_SIGNS = commands(
+    "cdot times odot circ otimes oplus cap cup setminus backslash land lor vee bullet"
+) | {"/", "*"}
 
 # Names that take an operand. They are also recognised when typed as bare letters.
 OPERATOR_NAMES = _spelled(
     {
-        **{name: name for name in "exp log ln lg sin cos tan cot sec csc sinh cosh tanh coth lim min max".split()},
-        **{name: name for name in "sup inf det diag vec arg argmin argmax erf erfc softmax sigmoid".split()},
-        **{name: name for name in "arcsin arccos arctan logit Pr".split()},
+        **{
+            name: name
+            for name in [
+                "exp",
+                "log",
+                "ln",
+                "lg",
+                "sin",
+                "cos",
+                "tan",
+                "cot",
+                "sec",
+                "csc",
+                "sinh",
+                "cosh",
+                "tanh",
+                "coth",
+                "lim",
+                "min",
+                "max",
+            ]
+        },
+        **{
+            name: name
+            for name in [
+                "sup",
+                "inf",
+                "det",
+                "diag",
+                "vec",
+                "arg",
+                "argmin",
+                "argmax",
+                "erf",
+                "erfc",
+                "softmax",
+                "sigmoid",
+            ]
+        },
+        **{name: name for name in ["arcsin", "arccos", "arctan", "logit", "Pr"]},
         "tr": "tr Tr trace Trace",
         "sign": "sign sgn",
         "Var": "Var var VAR",
@@ -114,7 +163,32 @@ OPERATOR_NAMES = _spelled(
 ) | {"Diag": "diag", "Det": "det", "Softmax": "softmax", "Sigmoid": "sigmoid", "Prob": "Pr", "Vec": "vec"}
 # Runs of bare letters that are one name rather than a product.
 BARE_NAMES = frozenset(OPERATOR_NAMES) | frozenset(
-    "KL MSE RSS TSS ESS SSE SSR SST ELBO LL NLL AIC BIC MAP MLE Bias bias const Beta Gamma Dir rank loss Loss".split()
+    [
+        "KL",
+        "MSE",
+        "RSS",
+        "TSS",
+        "ESS",
+        "SSE",
+        "SSR",
+        "SST",
+        "ELBO",
+        "LL",
+        "NLL",
+        "AIC",
+        "BIC",
+        "MAP",
+        "MLE",
+        "Bias",
+        "bias",
+        "const",
+        "Beta",
+        "Gamma",
+        "Dir",
+        "rank",
+        "loss",
+        "Loss",
+    ]
 )
 BIG_OPERATORS = commands("sum prod int iint iiint nabla bigcup bigcap")
 # Words in `\text` that join statements, by what the next statement is to the one before.
@@ -127,8 +201,25 @@ CONNECTIVES = _spelled(
     }
 )
 ROW_ENVIRONMENTS = frozenset(
-    "equation align aligned alignat alignedat flalign split gather gathered eqnarray multline multlined"
-    " displaymath math subequations dmath IEEEeqnarray".split()
+    [
+        "equation",
+        "align",
+        "aligned",
+        "alignat",
+        "alignedat",
+        "flalign",
+        "split",
+        "gather",
+        "gathered",
+        "eqnarray",
+        "multline",
+        "multlined",
+        "displaymath",
+        "math",
+        "subequations",
+        "dmath",
+        "IEEEeqnarray",
+    ]
 )
-ENVIRONMENTS_WITH_ARGUMENT = frozenset("array alignat alignedat subarray IEEEeqnarray".split())
-CASE_ENVIRONMENTS = frozenset("cases dcases rcases".split())
+ENVIRONMENTS_WITH_ARGUMENT = frozenset(["array", "alignat", "alignedat", "subarray", "IEEEeqnarray"])
+CASE_ENVIRONMENTS = frozenset(["cases", "dcases", "rcases"])
