@@ -108,6 +108,7 @@ SUMS = {
     "two parts": (total(i, x(i), m) + total(i, x(i), n, m + 1), total(i, x(i), n), total(i, x(i), m)),
     "telescope": (total(i, x(i + 1) - x(i), n), x(n + 1) - x(1), x(n) - x(1)),
     "induction": (total(i, 1 / (i * (i + 1)), n), n / (n + 1), 1 / (n + 1)),
+    "partial fractions": (total(i, 1 / (i * (i + 1)), inf), 1, 2),
     "geometric": (total(i, r**i, n, 0), (1 - r ** (n + 1)) / (1 - r), (1 - r**n) / (1 - r)),
     "geometric mean": (total(i, i * r * (1 - r) ** (i - 1), inf), 1 / r, r, chance),
     "discount": (

@@ -31,10 +31,14 @@ def _clear_of(cell: Matrix, taken: frozenset[Atom]) -> Matrix:
     return cell if taken.isdisjoint(cell.indices) else cell.renamed()
 
 
+def summation(scope: Scope, expr: Expr) -> Grid:
+    return binder(lambda variable, body: sums.total((variable,), body))(scope, expr)
+
+
 def over(scope: Scope, expr: Expr) -> Grid:
     if expr.data[0] not in ("sum", "integral"):
         raise Unsupported
-    return binder(lambda variable, body: sums.total((variable,), body))(scope, expr)
+    return summation(scope, expr)
 
 
 def limit(scope: Scope, expr: Expr) -> Grid:

@@ -29,6 +29,7 @@ class _Place:
     variables: frozenset[Atom] = frozenset()  # those bound around it
     points: Mapping[str, Expr] = field(default_factory=dict)  # where the derivatives around it are taken
     passing: frozenset[str] = frozenset()  # the variables of limits, which never reach their point
+    optional: bool = False  # in a branch, which need have a value only where it is chosen
 
 
 class Conditions:
@@ -63,13 +64,17 @@ class Conditions:
             return
         self._seen.add((expr, place))
         place.scope.ring.spend(1)
-        # A later branch need have a value only where it is chosen.
-        for arg in (
-            expr.args[2:] if expr.op in BINDERS else expr.args[:1] if expr.op == "cases" else expr.args
-        ):
+        if expr.op == "cases":
+            self._visit(expr.args[0], place)
+            place = replace(place, optional=True)
+        for arg in expr.args[2:] if expr.op in BINDERS else expr.args:
             self._visit(arg.args[0] if _is_smoothed(expr, arg) else arg, place)
         if expr.op in BINDERS:
             self._enter(expr, place)
+        if place.optional:
+            for kind, subject in _for_derivative(expr) if expr.free & place.points.keys() else ():
+                self._require(kind, subject, place)
+            return
         if expr.op == "norm" and expr.data == "2":
             self._learn_written(build.power(expr, build.TWO), place)
         elif expr.op == "fn" and expr.data == "abs":
@@ -88,12 +93,16 @@ class Conditions:
             variable, scope = place.scope.entered(expr)
         except Unsupported:
             return
-        if expr.op in ("sum", "prod") and not limits.infinite(variable.args[1]) and not place.variables:
+        if (
+            expr.op in ("sum", "prod")
+            and not limits.infinite(variable.args[1])
+            and not (place.variables or place.optional)
+        ):
             count = variable.args[1] - variable.args[0] + 1
             if not signs.is_nonnegative(count):
                 self._learn(count, signs.NONNEGATIVE, place)
         passing = place.passing | {symbol.data} if expr.op == "limit" else place.passing
-        self._visit(body, _Place(scope, place.variables | {variable}, points, passing))
+        self._visit(body, _Place(scope, place.variables | {variable}, points, passing, place.optional))
 
     def _learn(self, value: Poly, bits: int, place: _Place, indices: tuple[Atom, ...] = ()) -> None:
         signs.learn(value, bits, place.variables.union(indices))
@@ -239,7 +248,9 @@ def _for_derivative(expr: Expr) -> Iterator[tuple[ConditionKind, Expr]]:
     elif expr.op == "fn" and expr.data in ("abs", "sign"):
         yield "nonzero", args[0]
     elif expr.op == "compare" or (expr.op == "fn" and expr.data in ("max", "min")):
-        a, b = (build.mul(arg, build.filled(1, expr.shape)) if arg.is_scalar else arg for arg in args)
+        a, b = (
+            build.mul(arg, build.filled(1, expr.shape)) if arg.shape != expr.shape else arg for arg in args
+        )
         yield "nonzero", a if args[1] is build.ZERO else b if args[0] is build.ZERO else build.sub(a, b)
 
 

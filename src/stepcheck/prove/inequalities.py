@@ -80,9 +80,13 @@ def _in_both_cases(poly: Poly, depth: int) -> bool:
     gap = splits.turning_point(poly)
     if gap is None:
         return False
-    for value, bits in ((gap, signs.POSITIVE), (-gap, signs.NONNEGATIVE)):
-        with splits.supposing(value, bits):
+    for side in (gap, -gap):
+        with splits.supposing(side, signs.POSITIVE):
             if not _is_nonnegative(splits.decided(poly), depth - 1):
+                return False
+    if not signs.is_nonzero(gap):
+        with splits.supposing(gap, signs.NONNEGATIVE), splits.supposing(-gap, signs.NONNEGATIVE):
+            if not _is_nonnegative(splits.where_zero(poly, gap), depth - 1):
                 return False
     poly.ring.use("distinguishing cases by sign")
     return True

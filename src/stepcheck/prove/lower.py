@@ -272,7 +272,7 @@ _OPERATIONS: dict[str, Callable[[Scope, Expr], Grid]] = {
     "row": lambda scope, expr: grids.row_at(scope.lower(expr.args[0]), scope.scalar(expr.args[1])),
     "stack": _stack,
     "block": _block,
-    "sum": analysis.binder(ranges.between),
+    "sum": analysis.summation,
     "prod": analysis.binder(ranges.product),
     "integral": analysis.binder(integrals.integrate),
     "over": analysis.over,

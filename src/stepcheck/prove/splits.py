@@ -75,10 +75,14 @@ def by_sign(poly: Poly) -> Iterator[Poly]:
         with supposing(gap * way, signs.POSITIVE):
             cases.append(decided(poly))
     if not signs.is_nonzero(gap):
-        vanishing = {a: ring.number(int(a.kind == "delta")) for a in poly.walk() if _tests(a, gap)}
-        cases.append(indicators.settled(binding.substitute(poly, vanishing) * indicators.delta(gap)))
+        cases.append(indicators.settled(where_zero(poly, gap) * indicators.delta(gap)))
     ring.use("distinguishing cases by sign")
     yield _all_of(cases)
+
+
+def where_zero(poly: Poly, gap: Poly) -> Poly:
+    tests = [atom for atom in poly.walk() if _tests(atom, gap)]
+    return binding.substitute(poly, {atom: poly.ring.number(int(atom.kind == "delta")) for atom in tests})
 
 
 def _tests(atom: Atom, gap: Poly) -> bool:

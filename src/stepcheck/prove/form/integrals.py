@@ -32,6 +32,7 @@ def integrate(x: Atom, body: Poly) -> Poly:
         return sums.total((x,), body)
     if x.args[0] == x.args[1]:
         return body.ring.zero
+    check_substitutions(x, body)
     parts = {mono: _evaluated(x, mono) for mono in body.split((x,))}
     if None in parts.values() and (whole := _by_antiderivative(x, body)) is not None:
         return whole  # the terms diverge one by one
@@ -69,12 +70,6 @@ def _evaluated(x: Atom, mono: Mono) -> Poly | None:
     return _by_antiderivative(x, x.ring.term(mono))
 
 
-def _is_ordered(lower: Poly, upper: Poly) -> bool:
-    if limits.infinite(lower) or limits.infinite(upper):
-        return limits.infinite(lower) < limits.infinite(upper)
-    return signs.is_nonnegative(upper - lower)
-
-
 def _split_at_kink(x: Atom, mono: Mono) -> Poly | None:
     ring, (lower, upper) = x.ring, _ends(x)
     term = ring.term(mono)
@@ -87,7 +82,7 @@ def _split_at_kink(x: Atom, mono: Mono) -> Poly | None:
             return integrate(x, binding.substitute(term, {atom: ring.zero}))
         if not signs.direction(signs.sign(line[0])) or kink in (lower, upper):
             continue
-        if _is_ordered(lower, kink) and _is_ordered(kink, upper):
+        if signs.is_ordered(lower, kink) and signs.is_ordered(kink, upper):
             ring.use("splitting the range of an integral")
             return _over(x, term, lower, kink) + _over(x, term, kink, upper)
     return None
@@ -197,7 +192,7 @@ def _by_antiderivative(x: Atom, body: Poly) -> Poly | None:
         return None
     lower, upper = _ends(x)
     try:
-        if _is_ordered(lower, upper):
+        if signs.is_ordered(lower, upper):
             result = limits.limit(found, x, upper, -1) - limits.limit(found, x, lower, 1)
         elif limits.infinite(lower) or limits.infinite(upper):
             return None
@@ -209,15 +204,33 @@ def _by_antiderivative(x: Atom, body: Poly) -> Poly | None:
     return result
 
 
+def _arguments(x: Atom, mono: Mono) -> frozenset[Poly]:
+    calls = [atom for atom in x.ring.term(mono).walk() if atom.kind == "call"]
+    return frozenset(arg for atom in calls for arg in atom.args[:-1] if x in arg.free)
+
+
+def check_substitutions(x: Atom, body: Poly) -> None:
+    """Terms that diverge one by one may not each get their own change of variable."""
+    found = {arguments for mono in body.split((x,)) if (arguments := _arguments(x, mono))}
+    if len(found) > 1 and any(_line_in(x, arguments) for arguments in found):
+        anywhere = x.ring.variable("real")
+        is_bounded = x.domain == "interval" and not any(map(limits.infinite, x.args))
+        if not (is_bounded and antiderivatives.is_smooth(binding.rename(body, (x,), (anywhere,)), anywhere)):
+            raise Unsupported
+
+
+def _line_in(x: Atom, arguments: frozenset[Poly]) -> tuple[Poly, Poly] | None:
+    line = next(iter(arguments)).linear(x) if len(arguments) == 1 else None
+    return None if line == (x.ring.one, x.ring.zero) else line
+
+
 def _inner_line(x: Atom, mono: Mono) -> tuple[Poly, Poly] | None:
-    """Slope and offset of the linear function of x inside unknown functions, or else in the exponent."""
-    term = x.ring.term(mono)
-    inner = {arg for atom in term.walk() if atom.kind == "call" for arg in atom.args[:-1] if x in arg.free}
-    shape = limits.profile(mono, x)
-    if not inner and not shape.others and signs.is_positive(x.poly):
-        inner = {powers.absolute(shape.exponent)}
-    line = inner.pop().linear(x) if len(inner) == 1 else None
-    if line is None or line == (x.ring.one, x.ring.zero) or not line[0].free | line[1].free <= term.free:
+    """Slope and offset of the linear function of x inside unknown functions, or in a decaying exponential."""
+    term, shape = x.ring.term(mono), limits.profile(mono, x)
+    line = _line_in(x, _arguments(x, mono))
+    if not shape.others and all(map(signs.is_positive, (x.poly, shape.order + 1, -shape.exponent))):
+        line = _line_in(x, frozenset((-shape.exponent,)))
+    if line is None or not line[0].free | line[1].free <= term.free:
         return None
     if not signs.is_nonzero(line[0]):
         return None

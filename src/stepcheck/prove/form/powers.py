@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from math import floor, gcd, lcm
 
-from stepcheck.prove.form import binding, indicators, labels, ranges, signs, symbols
+from stepcheck.prove.form import binding, indicators, labels, signs, sums, symbols
 from stepcheck.prove.form.poly import (
     Atom,
     Mono,
@@ -200,7 +200,7 @@ def _absolute_power(ring: Ring, coefficient: Number, factors: dict[Atom, Number]
         way = signs.direction(signs.of_atom(atom))
         if way > 0 or e.denominator != 1:
             parts.append(ring.monomial({atom: e * exponent}))
-        elif atom.kind == "raised" and atom.wrap:
+        elif atom.kind == "raised" and signs.is_nonzero(atom.args[0]):
             parts.append(exp(_log_of(atom) * (e * exponent)))
         elif way < 0 and (e * exponent).denominator == 1:
             parts.append(power(-value_of(atom), e * exponent))
@@ -246,7 +246,7 @@ def _log_of(atom: Atom) -> Poly:
         return atom.args[1] * log(atom.args[0])
     if atom.kind == "product":
         (index,), body = binding.unbind(atom.args[0])
-        return ranges.between(index, log(body))
+        return sums.total((index,), log(body))
     return atom.ring.atom("log", None, (value_of(atom),)).poly
 
 
@@ -286,10 +286,11 @@ def raised(poly: Poly, exponent: Poly) -> Poly:
     if coefficient < 0:
         parts.append(_integer_power(ring.number(-1), exponent))
     for atom, e in factors.items():
-        if e.denominator != 1 or signs.direction(signs.of_atom(atom)) > 0:
+        if signs.of_atom(atom) == signs.POSITIVE:
             parts.append(exp(exponent * _log_of(atom) * e))
         else:
-            parts.append(_integer_power(value_of(atom), exponent * e))
+            root = ring.monomial({atom: ratio(1, e.denominator)})
+            parts.append(_integer_power(root, exponent * e.numerator))
     return ring.product(parts)
 
 
@@ -304,8 +305,7 @@ def _integer_power(poly: Poly, exponent: Poly) -> Poly:
     ring, result = poly.ring, power(poly, exponent.constant)
     for mono, coefficient in (exponent - exponent.constant).terms.items():
         atom = ring.atom("raised", None, (poly, ring.term(mono)))
-        if signs.is_nonzero(poly):
-            atom.wrap = partial(_odd_power, atom)
+        atom.wrap = partial(_odd_power, atom)
         result *= ring.monomial({atom: coefficient})
     return result
 
@@ -313,7 +313,9 @@ def _integer_power(poly: Poly, exponent: Poly) -> Poly:
 def _odd_power(atom: Atom, exponent: Number) -> Poly | None:
     """An even power of a base other than 0 is one of its absolute value."""
     even = exponent - exponent % 2
-    return exp(_log_of(atom) * even) * atom.poly ** int(exponent % 2) if even else None
+    if not even or not signs.is_nonzero(atom.args[0]):
+        return None
+    return exp(_log_of(atom) * even) * atom.ring.monomial({atom: exponent - even})
 
 
 def square_to_one(atom: Atom) -> None:

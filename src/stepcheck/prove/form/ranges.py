@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from stepcheck.prove.form import binding, functions, labels, powers, series, signs, sums, symbols
 from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, Unsupported, magnitude, without
@@ -12,14 +12,16 @@ _MOST_TERMS = 24
 _ANCHORS = {"entry": 0, "iterate": 1, "call": 2, "factorial": 3, "log": 4, "base": 4}
 
 
-def between(index: Atom, body: Poly) -> Poly:
-    """The sum as an author wrote it."""
-    if index.args[1] == body.ring.infinity:
-        # Terms of a convergent series that are shifted by different amounts may leave a tail behind.
-        open_terms = [mono for mono in body.split((index,)) if series.closed_form(index, mono) is None]
-        if len({_anchor(index, mono) or index.poly for mono in open_terms}) > 1:
-            raise Unsupported
-    return sums.total((index,), body)
+def check_tails(index: Atom, terms: Iterable[Mono]) -> None:
+    """Terms of a convergent series that are shifted by different amounts may leave a tail behind."""
+    lasting = [mono for mono in terms if not _decays(index, mono) and series.closed_form(index, mono) is None]
+    if len({_anchor(index, mono) or index.poly for mono in lasting}) > 1:
+        raise Unsupported
+
+
+def _decays(index: Atom, mono: Mono) -> bool:
+    lines = [powers.value_of(atom).linear(index) if exponent < 0 else None for atom, exponent in mono]
+    return bool(mono) and all(line is not None and line[0].number for line in lines)
 
 
 def over(index: Atom, body: Poly, first: Poly, last: Poly) -> Poly:
@@ -193,9 +195,9 @@ def _product_of_power(index: Atom, atom: Atom, exponent: Number) -> Poly:
         run = powers.divide(functions.factorial(high), functions.gamma(low))
         return powers.power(run * powers.raised(ring.number(way), last - first + 1), exponent)
     if signs.is_positive(value):
-        return powers.exp(between(index, powers.log(value)) * exponent)
+        return powers.exp(sums.total((index,), powers.log(value)) * exponent)
     if atom.kind == "raised" and index not in atom.args[0].free:
-        return powers.raised(atom.args[0], between(index, atom.args[1]) * exponent)
+        return powers.raised(atom.args[0], sums.total((index,), atom.args[1]) * exponent)
     before, high = first - 1, _plain_end(last)
     low = _plain_end(before) if before else before
     (gained, lost), (skipped, added) = _extra(index, value, high, last), _extra(index, value, low, before)

@@ -70,6 +70,12 @@ def is_nonzero(poly: Poly) -> bool:
     return not sign(poly) & ZERO
 
 
+def is_ordered(lower: Poly, upper: Poly) -> bool:
+    """Whether the limits of a range, which may be infinite, are in increasing order."""
+    infinity = lower.ring.infinity
+    return lower != upper and (lower == -infinity or upper == infinity or is_nonnegative(upper - lower))
+
+
 def sign(poly: Poly) -> int:
     bits = evident(poly)
     if bits in (NEGATIVE, ZERO, POSITIVE) or len(poly.terms) < 2:
@@ -128,7 +134,7 @@ def _of_form(atom: Atom) -> int:
     if kind == "abs":
         return to_power(evident(args[0]), 2)
     if kind == "raised":
-        return evident(args[0]) & ZERO | NONZERO
+        return evident(args[0]) | POSITIVE
     if kind == "log":
         return evident(args[0] - 1) if is_nonnegative(args[0]) else ANY
     if kind == "factorial":
@@ -267,7 +273,7 @@ def _own_bounds(atom: Atom) -> Iterator[Fact]:
     if atom.kind == "var" and atom.domain in ("index", "interval"):
         first, last = atom.args
         finite = [end for end in atom.args if end not in (ring.infinity, -ring.infinity)]
-        if atom.domain == "index" or is_nonnegative(last - first) or len(finite) < 2:
+        if atom.domain == "index" or is_ordered(first, last):
             bits = NONNEGATIVE if atom.domain == "index" else POSITIVE
             yield from (
                 Fact(gap, bits)

@@ -15,6 +15,11 @@ def total(variables: Sequence[Atom], poly: Poly) -> Poly:
     if not variables:
         return poly
     ring, bound = poly.ring, tuple(variables)
+    for variable in bound if len(poly.terms) > 1 else ():
+        if variable.domain == "line":
+            integrals.check_substitutions(variable, poly)
+        elif variable.domain == "index" and variable.args[1] == ring.infinity:
+            ranges.check_tails(variable, poly.split((variable,)))
     return ring.sum(_of_mono(ring, bound, mono) * factor for mono, factor in poly.split(bound).items())
 
 
