@@ -216,6 +216,12 @@ def test_an_equation_that_does_not_follow(premise, left, right, known):
     assert isinstance(attempt(left, right, known, "follows", premise), Unproved)
 
 
+def test_a_random_symbol_is_not_varied_inside_its_mean():
+    known = assume(laws=law(t), positive="t")
+    assert isinstance(attempt(log(E(t)), E(log(t)), known, "at_most"), Unproved)
+    assert isinstance(attempt(E(log(t)), log(t), known, "at_most"), Unproved)
+
+
 def test_a_square_is_not_strictly_positive():
     assert isinstance(attempt(0, t**2, kind="below"), Unproved)
     assert isinstance(attempt(0, t**2 + exp(t), kind="below"), Proof)

@@ -228,7 +228,7 @@ def _by_calculus(poly: Poly) -> Iterator[list[Poly]]:
     scalars = [v for v in sorted(poly.free) if v not in heads and v.domain in ("symbol", "interval")]
     if len(scalars) > _MOST_SCALARS or not any(atom.kind in ("exp", "log", "fn") for atom in poly.atoms()):
         return
-    for symbol in scalars:
+    for symbol in (v for v in scalars if indicators.may_replace(v, ring.zero, poly)):
         x = optima.range_holding(symbol.poly)
         curve = binding.substitute(poly, {symbol: x.poly})
         for point in (ring.zero, ring.one, ring.number(HALF), *(v.poly for v in scalars if v is not symbol)):

@@ -124,6 +124,8 @@ def by_induction(poly: Poly) -> Iterator[Poly]:
         count = ends[1].atom if ends and ends[0] == ring.one else None
         if count is None or count.kind != "var" or not signs.is_nonnegative(count.poly - 1):
             continue
+        if not _has_one_value(count, poly):
+            return
         earlier, any_one = ring.index(count.poly - 1), ring.index(count.poly)
         if not _is_defined(binding.substitute(poly, {count: any_one.poly}), any_one):
             return
