@@ -109,6 +109,7 @@ def test_heavy_cancellation_is_not_a_difference():
         b.integral(x, inverse(x), num(-1), ONE),
         b.integral(x, div(x, add(ONE, power(x, TWO))), neg(INFINITY), INFINITY),
         b.integral(x, fn("sin", x), ZERO, INFINITY),
+        b.integral(x, power(b.sqrt(x), num(6)), num(-1), ONE),
         b.total(i, inverse(i), ONE, INFINITY),
         b.total(i, power(num(-1), i), ONE, INFINITY),
         b.total(i, power(TWO, i), ZERO, INFINITY),

@@ -75,23 +75,25 @@ def _over_entries(
         point = linear(lambda a: a.reshape(*a.shape[:-2], *shape), dual.join(entries, -1))
         return scope.bind(variable.data, point).value(body)
     sign, edges = _edges(scope, expr, *map(scope.value, limits))
-    pieces = []
+    pieces, ends = [], []
     for low, high in pairwise(edges):
-        nodes, weights = _piece(scope, low, high, points)
+        nodes, weights, infinite_ends = _piece(scope, low, high, points)
+        ends.append(infinite_ends)
         inner = scope.bind("" if shape else variable.data, nodes, points)
         inner.grid = points
         values = _over_entries(inner, expr, points, [*entries, nodes]) if shape else inner.value(body)
         pieces.append(values * weights)
-    result = dual.jointly(lambda terms: _total(scope, terms, points, refinable), pieces) * sign
+    result = dual.jointly(lambda terms: _total(scope, terms, ends, points, refinable), pieces) * sign
     return scalar(result) if expr.is_scalar else result
 
 
-def _piece(scope: Scope, low: Value, high: Value, points: int) -> tuple[Value, Value]:
+def _piece(scope: Scope, low: Value, high: Value, points: int) -> tuple[Value, Value, int]:
+    """Nodes, weights and the number of infinite ends."""
     below, above = (bool(np.isinf(scope.world.arithmetic.plain(edge)).any()) for edge in (low, high))
     nodes, weights = (along(a, scope.depth) for a in _rule(below + above, points))
     if not below and not above:
-        return low + (high - low) * nodes, (high - low) * weights
-    return (nodes if below and above else high - nodes if below else low + nodes), weights
+        return low + (high - low) * nodes, (high - low) * weights, 0
+    return (nodes if below and above else high - nodes if below else low + nodes), weights, below + above
 
 
 def _edges(scope: Scope, expr: Expr, low: Value, high: Value) -> tuple[Value, list[Value]]:
@@ -135,10 +137,12 @@ def _kinks(expr: Expr, name: str) -> list[Expr]:
     return list(dict.fromkeys(found))
 
 
-def _total(scope: Scope, pieces: list[Array], points: int, refinable: bool) -> Array:
+def _total(
+    scope: Scope, pieces: list[Array], infinite_ends: list[int], points: int, refinable: bool
+) -> Array:
     """Add up weighted values. Where they overflow or are undefined, their neighbours must be negligible."""
     value = mass = lost = change = np.zeros(())
-    for piece in pieces:
+    for piece, ends in zip(pieces, infinite_ends, strict=True):
         terms = spread(piece, scope.depth, points).swapaxes(-scope.depth - 3, 0)
         finite = np.isfinite(terms)
         if finite.all():
@@ -146,7 +150,10 @@ def _total(scope: Scope, pieces: list[Array], points: int, refinable: bool) -> A
         else:
             terms = np.where(finite, terms, 0.0)
             sizes = np.abs(terms)
-            lost = lost + ((sizes[1:] + sizes[:-1]) * (finite[1:] != finite[:-1])).sum(0)
+            # Away from the ends, a term that is merely small may be where the integrand leaves its domain.
+            inland = _rule(ends, points)[1][1:].reshape(-1, *(1,) * (terms.ndim - 1)) > 1e-12
+            cuts = (finite[1:] != finite[:-1]) * np.where(inland, 1e9, 1.0)
+            lost = lost + ((sizes[1:] + sizes[:-1]) * cuts).sum(0)
             lost = lost + np.where(finite.any(0), 0.0, np.inf)
         whole = terms.sum(0)
         value, mass, lost = value + whole, mass + sizes.sum(0), lost + 10 * (sizes[0] + sizes[-1])
