@@ -33,6 +33,7 @@ from .notation import (
     maximum,
     n,
     one,
+    over,
     pi,
     product,
     q,
@@ -139,6 +140,17 @@ SUMS = {
         chance,
     ),
     "log of a product": (log(product(i, f(i), n)), total(i, log(f(i)), n), total(i, f(i), n)),
+    "product over a set": (
+        log(over(t, f(t) * g(t), "prod")),
+        over(t, log(f(t))) + over(t, log(g(t))),
+        over(t, log(f(t))),
+    ),
+    "maximum over a set": (
+        over(t, c - a * f(t), "max"),
+        c - a * over(t, f(t), "min"),
+        c - a * over(t, f(t), "max"),
+        positive,
+    ),
     "last factor": (product(i, x(i), n + 1), x(n + 1) * product(i, x(i), n), product(i, x(i), n)),
     "falling power": (
         product(i, c - i, n - 1, 0),
@@ -198,6 +210,11 @@ INTEGRALS = {
     "logarithm": (integral(t, log(t), 0, 1), -1, 1),
     "cauchy": (everywhere(1 / (1 + t**2)), pi, pi / 2),
     "wave": (integral(t, t * sin(t) + cos(t) ** 2, 0, pi), 3 * pi / 2, pi),
+    "sum inside": (
+        integral(t, total(i, x(i) * f(i, t), n), a, b),
+        total(i, x(i) * integral(t, f(i, t), a, b), n),
+        total(i, integral(t, f(i, t), a, b), n),
+    ),
     "ranges": (
         integral(t, f(t), a, b) + integral(t, f(t), b, c),
         integral(t, f(t), a, c),

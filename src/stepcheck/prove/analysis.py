@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING
 
 from stepcheck.expr.tree import Expr
 from stepcheck.prove import grids
-from stepcheck.prove.form import binding, calculus, indicators, limits, moments, powers, signs, sums, symbols
+from stepcheck.prove.form import (
+    binding,
+    calculus,
+    indicators,
+    labels,
+    limits,
+    moments,
+    powers,
+    signs,
+    sums,
+    symbols,
+)
 from stepcheck.prove.form.matrices import Matrix, fresh
 from stepcheck.prove.form.poly import Atom, Poly, Undefined, Unsupported
 from stepcheck.prove.grids import Grid
@@ -36,9 +47,34 @@ def summation(scope: Scope, expr: Expr) -> Grid:
 
 
 def over(scope: Scope, expr: Expr) -> Grid:
-    if expr.data[0] not in ("sum", "integral"):
+    kind = expr.data[0]
+    return binder(_OVER[kind])(scope, expr) if kind in _OVER else summation(scope, expr)
+
+
+def _product(variable: Atom, body: Poly) -> Poly:
+    if not signs.is_positive(body):
         raise Unsupported
-    return summation(scope, expr)
+    body.ring.use("the laws of products")
+    return powers.exp(sums.total((variable,), powers.log(body)))
+
+
+def _largest(variable: Atom, body: Poly) -> Poly:
+    """Constant terms and positive factors come out of a maximum."""
+    ring, terms = body.ring, body.split((variable,))
+    constant = terms.pop((), ring.zero)
+    if not terms:
+        return constant
+    lead = terms[max(terms, key=lambda mono: labels.mono_colour(mono, {}))]
+    scale = powers.absolute(lead) if signs.is_nonzero(lead) else ring.one
+    function = binding.bind((variable,), powers.reduced(powers.divide(body - constant, scale)))
+    return constant + scale * ring.atom("opaque", "max", (function,)).poly
+
+
+_OVER: dict[str, Callable[[Atom, Poly], Poly]] = {
+    "prod": _product,
+    "max": _largest,
+    "min": lambda variable, body: -_largest(variable, -body),
+}
 
 
 def limit(scope: Scope, expr: Expr) -> Grid:

@@ -111,6 +111,7 @@ class Scope:
             atom = ring.variable("line", sizes) if sizes else atom
         elif expr.op == "over":
             kind, name = expr.data
+            kind = {"prod": "sum", "min": "max"}.get(kind, kind)
             atom = ring.variable(f"{kind} over {name} {symbol.shape}", self.packed(rest))
         else:
             atom = ring.variable("real")

@@ -33,13 +33,18 @@ def integrate(x: Atom, body: Poly) -> Poly:
     if x.args[0] == x.args[1]:
         return body.ring.zero
     check_substitutions(x, body)
-    parts = {mono: _evaluated(x, mono) for mono in body.split((x,))}
+    terms = body.split((x,))
+    parts = {mono: _evaluated(x, mono) for mono in terms}
     if None in parts.values() and (whole := _by_antiderivative(x, body)) is not None:
         return whole  # the terms diverge one by one
     return body.ring.sum(
-        (_unevaluated(x, mono) if (found := parts[mono]) is None else found) * factor
-        for mono, factor in body.split((x,)).items()
+        (_unevaluated(x, mono) if found is None else found) * terms[mono] for mono, found in parts.items()
     )
+
+
+def _under_sums(x: Atom, mono: Mono) -> Poly | None:
+    indices, body = binding.flattened(x.ring.term(mono), lambda total: not sums.ranges_depend(total, (x,)))
+    return sums.total(indices, integrate(x, body)) if indices else None
 
 
 def _over(x: Atom, body: Poly, lower: Poly, upper: Poly, value: Callable[[Poly], Poly] = lambda u: u) -> Poly:
@@ -64,7 +69,7 @@ def whole_line(x: Atom, mono: Mono) -> Poly | None:
 
 
 def _evaluated(x: Atom, mono: Mono) -> Poly | None:
-    for method in (_split_at_kink, _gamma, _beta, _beta_on_half_line, _even):
+    for method in (_under_sums, _split_at_kink, _gamma, _beta, _beta_on_half_line, _even):
         if (found := method(x, mono)) is not None:
             return found
     return _by_antiderivative(x, x.ring.term(mono))
