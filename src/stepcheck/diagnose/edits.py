@@ -27,8 +27,8 @@ class Edit:
     change: Change
 
 
-# What each kind of slip is called. Only a step that is otherwise closed is refuted on the weak ones, since a fact
-# that we missed (two symbols are equal, a term vanishes) would explain them as well.
+# What each kind of slip is called. Only a closed step is refuted on the WEAK ones, since a fact that we
+# missed (two symbols are equal, a term vanishes) would explain them as well.
 SLIPS = {
     "sign": "a sign is wrong",
     "number": "a number is wrong",

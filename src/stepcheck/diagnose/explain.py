@@ -20,7 +20,7 @@ def conflict(reading: str, left: Expr) -> tuple[str, list[Fix]]:
             if factor.op == "prod":
                 outside, count = latex(build.mul(*part.args[at + 1 :])), latex(factor.args[3])
                 fix = Fix(
-                    f"keep ${outside}$ outside, and drop the factor ${count}$ that this gives it in later steps"
+                    f"keep ${outside}$ outside, and drop the factor ${count}$ that it has in later steps"
                 )
                 return f"${outside}$ stands outside the product, and is now counted ${count}$ times", [fix]
     return f"it would hold if {READINGS[reading]}, but then the step before fails", []

@@ -209,7 +209,7 @@ def _probability(meaning: Meaning, head: Node, inside: Node) -> Expr:
 
 def _conjuncts(items: list[Node]) -> list[Node]:
     r"""`A \cap B` is `A, B`."""
-    found = []
+    found: list[Node] = []
     for item in items:
         parts = item.factors
         is_meet = len(parts) > 1 and all(sign.is_("sign", r"\cap") for sign in parts[1::2])

@@ -69,7 +69,7 @@ def _formal(integral: Expr) -> Expr:
 
 def _whole_line(expr: Expr) -> Expr:
     is_integral = _is_whole(expr) and expr.data[0] == "integral"
-    return build.integral(*expr.args, neg(INFINITY), INFINITY) if is_integral else expr
+    return build.integral(expr.args[0], expr.args[1], neg(INFINITY), INFINITY) if is_integral else expr
 
 
 def _with_limits(claim: Claim) -> Claim:

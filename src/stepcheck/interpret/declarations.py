@@ -21,7 +21,7 @@ _NUMBER_SETS = {r"\mathbb{N}": "integer nonnegative", r"\mathbb{Z}": "integer"}
 
 @dataclass(frozen=True)
 class Declaration:
-    """`words` are attributes from the vocabulary: a kind, properties, or "random", "constant", "real", "tied"."""
+    """`words` are attributes from the vocabulary: a kind, properties, or "random", "real" and the like."""
 
     symbol: Expr
     words: frozenset[str] = frozenset()

@@ -17,7 +17,7 @@ DOTS = sym(r"\dots")
 
 class Run(NamedTuple):
     before: list[Expr]
-    index: Expr
+    counter: Expr
     term: Expr
     first: Expr
     last: Expr

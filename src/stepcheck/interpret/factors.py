@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.expr.build import MINUS_ONE, neg
 from stepcheck.expr.tree import Expr
-from stepcheck.interpret import binders, chance, functions
+from stepcheck.interpret import binders, chance, derivatives, functions
 from stepcheck.interpret.ellipses import DOTS, run_in
 from stepcheck.interpret.lexicon import is_bracket
 from stepcheck.interpret.names import is_symbol, subscript_items
@@ -72,7 +72,7 @@ class Factors:
                 factors += self.unit()
         while DOTS in factors:
             run = run_in(factors)
-            factors = [*run.before, raw("prod", run.index, run.term, run.first, run.last), *run.after]
+            factors = [*run.before, raw("prod", run.counter, run.term, run.first, run.last), *run.after]
         return factors
 
     def run(self, through_operators: bool = False) -> list[Expr]:
@@ -87,7 +87,7 @@ class Factors:
     def is_operator(self, node: Node) -> bool:
         return (
             takes_operand(node)
-            or binders.leibniz(node) is not None
+            or derivatives.leibniz(node) is not None
             or chance.is_moment(self.meaning, node, BLANK)
         )
 
@@ -123,8 +123,8 @@ class Factors:
             return [binders.extreme(self.meaning, node, times(self.operands()))]
         if base.is_("sign", r"\nabla"):
             return [self.gradient(node)]
-        if (derivative := binders.leibniz(node)) is not None and derivative.operand is BLANK:
-            return [binders.differentiated(self.meaning, self.reach(), derivative)]
+        if (derivative := derivatives.leibniz(node)) is not None and derivative.operand is BLANK:
+            return [derivatives.differentiated(self.meaning, self.reach(), derivative)]
         if chance.is_moment(self.meaning, node, self.next):
             return [self.moment(node)]
         if takes_operand(node) and base.text != "Pr":
@@ -134,14 +134,14 @@ class Factors:
             if is_symbol(operand):
                 return [
                     self.meaning.raised(
-                        binders.differential(
+                        derivatives.differential(
                             self.meaning, self.meaning.of(scripted(operand.base, operand.subscript, BLANK))
                         ),
                         operand.superscript,
                     )
                 ]
             return [
-                binders.differential(
+                derivatives.differential(
                     self.meaning, self.meaning.of(operand) if operand is not BLANK else times(self.unit())
                 )
             ]
@@ -232,7 +232,7 @@ class Factors:
         while (
             self.next is not BLANK
             and not self.next.base.is_("sign", *_SIGNS, "|")
-            and binders.leibniz(self.next) is None
+            and derivatives.leibniz(self.next) is None
         ):
             factors += self.unit()
         return times(factors)
@@ -261,7 +261,7 @@ class Factors:
             bracket = self.take()
             value = functions.applied(self.meaning, head, bracket.base)
             if operator.subscript is BLANK and value.op == "call":
-                return self.scripted(binders.slope(value, order), bracket)
+                return self.scripted(derivatives.slope(value, order), bracket)
         else:
             self.at -= 1
             is_lone = (
@@ -270,7 +270,7 @@ class Factors:
             bracket = self.take() if is_lone else BLANK
             value = self.meaning.of(head.base) if is_lone else self.reach()
         for _ in range(order):
-            value = binders.derivative(self.meaning, value, operator.subscript)
+            value = derivatives.derivative(self.meaning, value, operator.subscript)
         return self.scripted(value, bracket)
 
     def integral(self, sign: Node) -> Expr:

@@ -125,13 +125,10 @@ def _rules(pattern: Expr, value: Expr, indices: set[str]) -> Iterator[Rule]:
         pattern, value = pattern.args[0], build.sqrt(value)
     elif pattern.op == "transpose" and pattern.args[0].op == "sym":
         pattern, value = pattern.args[0], build.transpose(value)
-    elif pattern.op == "row" and is_plain(whole := pattern.args[0]) and pattern.args[1].data in variables:
-        if whole.data not in value.free:
-            pattern, value, variables = (
-                whole,
-                build.stack(pattern.args[1], value, whole.shape[0]),
-                frozenset(),
-            )
+    elif pattern.op == "row" and pattern.args[1].data in variables:
+        whole, index = pattern.args
+        if is_plain(whole) and whole.data not in value.free:
+            pattern, value, variables = whole, build.stack(index, value, whole.shape[0]), frozenset()
     if pattern.op == "sym" and not pattern.args and pattern.data in value.free:
         return
     yield Rule(pattern, value, variables)

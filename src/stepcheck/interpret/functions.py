@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from stepcheck.expr.build import FUNCTIONS, MINUS_ONE, TWO, ZERO, E, call, neg, num
 from stepcheck.expr.tree import ONE, Expr
-from stepcheck.interpret import binders, chance
+from stepcheck.interpret import chance, derivatives
 from stepcheck.interpret.lexicon import is_prime, is_transpose_mark
 from stepcheck.interpret.names import head_name, without_bold
 from stepcheck.interpret.raw import CHANCE, plus, raw, reciprocal, times
@@ -134,7 +134,7 @@ def applied(meaning: Meaning, head: Node, bracket: Node) -> Expr:
     if order:
         if len(arguments) != 1:
             raise Unreadable("a prime on a function of several variables")
-        value = binders.slope(value, order)
+        value = derivatives.slope(value, order)
     for power in powers:
         value = meaning.raised(value, power)
     return value

@@ -90,7 +90,7 @@ class Lexicon:
         return key not in self.alone or (key in self.applied and head_name(head) in _USUAL_FUNCTIONS)
 
     def is_differential(self, letter: Node, following: Node) -> bool:
-        """An italic d is one only in a note that speaks of differentials and has no other use for the letter."""
+        """An italic d is one only in a note that speaks of differentials and has no other d."""
         return (
             letter.is_("letter", "d")
             and following is not BLANK

@@ -8,7 +8,7 @@ from fractions import Fraction
 from stepcheck.expr import build
 from stepcheck.expr.build import HALF, INFINITY, MINUS_ONE, PI, ZERO, E, neg, num, sym
 from stepcheck.expr.tree import ONE, Expr
-from stepcheck.interpret import binders, chance
+from stepcheck.interpret import binders, chance, derivatives
 from stepcheck.interpret.ellipses import DOTS, run_in
 from stepcheck.interpret.factors import Factors
 from stepcheck.interpret.lexicon import Lexicon, is_prime, is_transpose_mark
@@ -124,7 +124,7 @@ class Meaning:
             run = run_in(values)
             if run.first is not ONE:
                 raise Unreadable("a list with dots does not start at 1")
-            values = [*run.before, raw("family", raw("stack", run.index, run.term, run.last)), *run.after]
+            values = [*run.before, raw("family", raw("stack", run.counter, run.term, run.last)), *run.after]
         return values
 
 
@@ -176,7 +176,7 @@ def _scripted(meaning: Meaning, node: Node) -> Expr:
     base, subscript, superscript = node.kids
     if subscript is BLANK:
         if base.kind == "group" and is_prime(superscript) and not meaning.lexicon.prime_transposes:
-            return binders.derivative(meaning, meaning.of(base), BLANK)
+            return derivatives.derivative(meaning, meaning.of(base), BLANK)
         value = meaning.of(base)
         if value.op == "tuple" and is_transpose_mark(superscript):
             return raw("transpose", value, data="list")
@@ -255,13 +255,13 @@ def _add(meaning: Meaning, node: Node) -> Expr:
         terms.append(neg(value) if signed.text == "-" and value is not DOTS else value)
     while DOTS in terms:
         run = run_in(terms)
-        terms = [*run.before, raw("sum", run.index, run.term, run.first, run.last), *run.after]
+        terms = [*run.before, raw("sum", run.counter, run.term, run.first, run.last), *run.after]
     return plus(terms)
 
 
 def _fraction(meaning: Meaning, node: Node) -> Expr:
-    if (derivative := binders.leibniz(node)) is not None:
-        return binders.differentiated(meaning, meaning.of(derivative.operand), derivative)
+    if (derivative := derivatives.leibniz(node)) is not None:
+        return derivatives.differentiated(meaning, meaning.of(derivative.operand), derivative)
     top, bottom = map(meaning.of, node.kids)
     return raw("mul", top, raw("pow", bottom, MINUS_ONE, data="fraction"))
 
@@ -291,7 +291,7 @@ def _matrix(meaning: Meaning, node: Node) -> Expr:
         run = run_in(rows)
         if run.first is not ONE:
             raise Unreadable("rows with dots do not start at 1")
-        rows = [*run.before, raw("stack", run.index, run.term, run.last), *run.after]
+        rows = [*run.before, raw("stack", run.counter, run.term, run.last), *run.after]
     if len(rows) > 1 and all(row.op == "block" and row.data == rows[0].data for row in rows):
         return raw("block", *(cell for row in rows for cell in row.args), data=rows[0].data)
     return raw("block", *rows, data=1) if len(rows) > 1 else rows[0]

@@ -19,7 +19,7 @@ _CUES = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in words.
 
 @dataclass(eq=False)
 class Statement:
-    """One chain. `role` is "premise", "derived", "goal" (stated before its proof), "denied", or "" if unsaid."""
+    """One chain. `role` is "premise", "derived", "goal" (stated before its proof), "denied" or ""."""
 
     chain: Chain
     number: int

@@ -79,6 +79,7 @@ def remarks(meaning: Meaning, sentence: Sequence[str | Chain]) -> Iterator[Remar
 
 def attributes_in(text: str) -> frozenset[str]:
     found = _understood(text)[0]
+    found |= {"scalar"} if "real" in found and not found & {"matrix", "column", "row", "square"} else set()
     return found - {"square", "symmetric", "full_column_rank"} if "function" in found else found
 
 

@@ -107,7 +107,7 @@ class Question:
 
 
 def equation_of(context: Context, statement: Statement) -> list[Expr]:
-    """The equation that a chain comes down to: `grad = ... = 0` is about its end, `a = b = c` about a and c."""
+    """What a chain comes down to: `grad = ... = 0` is about its end, and `a = b = c` about a and c."""
     sides = context.reading.sides(statement)
     first, last, before = context.reading.side(statement.head), sides[-1], sides[-2]
     if before is not None and last is not None and (last.op == "num" or is_plain(before)):

@@ -1,7 +1,7 @@
 """Expressions whose shapes are not known yet.
 
-A raw expression is an `Expr` in which every node is marked scalar. It has the operations of `build`, and these,
-whose meaning `shapes` decides:
+A raw expression is an `Expr` in which every node is marked scalar. It has the operations of `build`, and
+these, whose meaning `shapes` decides:
 
     bars(x)                      modulus, determinant or length
     inner(a, b)  dot(a, b)       an inner product; a product written with a dot

@@ -1,4 +1,4 @@
-"""Everything that a note states, in order: its equations, its declarations, and the scopes that they fall in."""
+"""Everything that a note states, in order: equations, declarations, and the scopes that they fall in."""
 
 from __future__ import annotations
 
@@ -194,14 +194,8 @@ def _runs(statement: Statement, sides: list[Expr | None]) -> Iterator[tuple[Expr
 
 def _conflict(known: list[Declaration], new: list[Declaration]) -> bool:
     """Whether a symbol is given another shape. A vector may well be called a matrix in passing."""
-    for later in new:
-        for earlier in known if later.kind else ():
-            if earlier.name == later.name and earlier.kind:
-                if (
-                    earlier.size
-                    and later.size
-                    and earlier.size != later.size
-                    or (earlier.kind == "scalar") != (later.kind == "scalar")
-                ):
-                    return True
-    return False
+    pairs = ((a, b) for b in new if b.kind for a in known if a.name == b.name and a.kind)
+    return any(
+        (a.size and b.size and a.size != b.size) or (a.kind == "scalar") != (b.kind == "scalar")
+        for a, b in pairs
+    )

@@ -31,7 +31,7 @@ def without_remainder(side: Expr) -> Expr:
 
 
 def remainder_order(context: Context, sides: Sequence[Expr]) -> tuple[Expr, int] | None:
-    """The variable and the k of the right side's remainder, if the variable tends to 0 and the left has none coarser."""
+    """The h and k of the right side's remainder, if h tends to 0 and the left has the same or none."""
     found = [[term.args[0] for term in _terms(side) if _is_remainder(term)] for side in sides]
     if len(found[1]) != 1 or found[0] not in ([], found[1]):
         return None

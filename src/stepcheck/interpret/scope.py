@@ -82,7 +82,7 @@ class Scope:
         return shapes
 
     def alone(self, sides: tuple[Expr, ...]) -> Scope:
-        """The shapes that these sides would have if only what this stretch declares and defines were known."""
+        """The shapes of these sides, going only by what this stretch declares and defines."""
         names = frozenset().union(*(side.free for side in sides))
         definitions = [
             run[:2] for run in self.equations if len(run) > 1 and run[0].op == "sym" and run[0].data in names

@@ -1,4 +1,4 @@
-"""Gives raw expressions their shapes. Sizes are matched first, over a whole section, and trees built after."""
+"""Gives raw expressions their shapes: sizes are matched over a whole section, and trees built after."""
 
 from __future__ import annotations
 
@@ -7,12 +7,15 @@ from collections.abc import Mapping, Sequence
 from stepcheck.expr import build
 from stepcheck.expr.build import ZERO
 from stepcheck.expr.tree import ONE, Expr, ShapeError
+from stepcheck.interpret import algebra_shapes, analysis_shapes
 from stepcheck.interpret.binders import UNSTATED_LIMIT
 from stepcheck.interpret.kinds import COLUMN, MATRIX, ROW, SCALAR, is_identity, key_of
 from stepcheck.interpret.names import is_bold, letter_of, with_bold, without_bold
 from stepcheck.interpret.raw import ONES, is_plain
 from stepcheck.interpret.sizes import UNNAMED, Matcher, Size
-from stepcheck.interpret.slots import RULES, UNIT, Slot, fixed
+from stepcheck.interpret.slots import UNIT, Slot, fixed
+
+_RULES = algebra_shapes.RULES | analysis_shapes.RULES
 
 
 class Shapes:
@@ -52,16 +55,10 @@ class Shapes:
     def slot(self, expr: Expr) -> Slot:
         if (slot := self._built.get(expr)) is not None:
             return slot
-        slot = RULES[expr.op](self, expr) if expr.op != "sym" and expr.op != "call" else self._symbol(expr)
-        if (
-            self._frozen
-            and slot.number is None
-            and slot.rows.known()
-            and slot.columns.known()
-            and not self.dot_products
-        ):
-            if expr.op in ("sym", "call") or self._is_rigid(expr):
-                slot = self._built[expr] = fixed(slot.rows, slot.columns, slot.make())
+        slot = _RULES[expr.op](self, expr) if expr.op != "sym" and expr.op != "call" else self._symbol(expr)
+        is_settled = self._frozen and slot.number is None and slot.rows.known() and slot.columns.known()
+        if is_settled and not self.dot_products and (expr.op in ("sym", "call") or self._is_rigid(expr)):
+            slot = self._built[expr] = fixed(slot.rows, slot.columns, slot.make())
         return slot
 
     def _is_rigid(self, expr: Expr) -> bool:
@@ -199,7 +196,7 @@ class Shapes:
 
 def _candidates(name: str) -> list[tuple[str, tuple[str, ...]]]:
     """The names that a family has without its last index or two, each with the kinds that it would need."""
-    found = []
+    found: list[tuple[str, tuple[str, ...]]] = []
     for suffix, kinds in (("#}", (COLUMN, ROW)), ("##}", (MATRIX,))):
         head, mark, tail = name.partition(suffix) if "_{" in name else ("", "", "")
         if mark:

@@ -48,7 +48,7 @@ def judge_claim(claim: Claim, assumptions: Assumptions, rules: Sequence[Rule] = 
         "prob" in part.ops for part in complete.claim.parts
     ):
         return verdict.undecided(
-            "a probability in it is not tied to those that are defined; apply Bayes' rule in a step of its own"
+            "a probability in it has no definition; apply Bayes' rule in a step of its own"
         )
     return verdict.refute(bench, complete) or verdict.undecided(
         "it holds for some solutions of the equation before, but not for all"

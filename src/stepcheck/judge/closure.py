@@ -1,4 +1,4 @@
-"""Whether a step is closed: each of its symbols is accounted for, and nothing that we left aside mentions them."""
+"""Whether a step is closed: its symbols are accounted for, and nothing left aside mentions them."""
 
 from __future__ import annotations
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.question import KINDS, equation_of
@@ -33,7 +35,7 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
                     "",
                     "",
                     "",
-                    verdict.undecided(f"the formula could not be read: {reason}"),
+                    verdict.undecided(formula.error or f"the formula could not be read: {reason}"),
                     excerpt=_excerpt(formula, place, place),
                 ),
             )
@@ -49,7 +51,7 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
             if reading.note.is_skipped(chain.formula, first.start):
                 judged = Judged(verdict.given("skipped, as a comment asks"))
             else:
-                judged = StepJudge(bench, context, record).judge()
+                judged = _judged(StepJudge(bench, context, record))
             record[statement, link] = judged
             if link == 0 and judged.finding.verdict == "given" and statement.display:
                 reading.expired |= _outdated(context, record)
@@ -76,6 +78,18 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
             )
             found.append((statement.number, step))
     return [step for _, step in sorted(found, key=lambda pair: pair[0])]
+
+
+def _judged(judge: StepJudge) -> Judged:
+    """A fault of ours costs one step, not the note."""
+    try:
+        return judge.judge()
+    except RecursionError:
+        return Judged(verdict.undecided("it is too deeply nested to be checked"))
+    except Exception as error:
+        if os.environ.get("STEPCHECK_DEBUG"):
+            raise
+        return Judged(verdict.undecided(f"internal error, please report it: {type(error).__name__}"))
 
 
 def _outdated(context: Context, record: dict[tuple[Statement, int], Judged]) -> set[Statement]:

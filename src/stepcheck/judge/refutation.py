@@ -206,4 +206,4 @@ class Refutation:
 
 
 def _found(finding: Finding | None, attempt: Attempt, world: World) -> Found | None:
-    return finding and (finding, attempt.question, world.moves)
+    return None if finding is None else (finding, attempt.question, world.moves)

@@ -1,4 +1,4 @@
-"""Judges one relation sign of a note: first every way in which it could hold, and only then whether it is wrong."""
+"""Judges one relation sign: first every way in which it could hold, and only then whether it is wrong."""
 
 from __future__ import annotations
 

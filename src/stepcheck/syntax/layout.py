@@ -36,8 +36,8 @@ class Term:
 class Chain:
     """Terms with a relation between each two. `link` ties it to the statement before.
 
-    It is "" for a formula's first, "row" on a new row, "and" beside the last, "arrow" if it is said to follow,
-    "where" if it explains the last, and "if" if it restricts it.
+    It is "" for a formula's first, "row" on a new row, "and" beside the last, "arrow" if it is said to
+    follow, "where" if it explains the last, and "if" if it restricts it.
     """
 
     formula: Formula
@@ -232,7 +232,7 @@ def _link(separator: Lexeme, link: str) -> str:
 
 
 def _extends(before: list[Lexeme], separator: Lexeme, segment: list[Lexeme]) -> bool:
-    """Whether a segment belongs to the statement before it: the rest of `1, ..., n`, or of a spaced-out term."""
+    """Whether a segment belongs to what is before it: the rest of `1, ..., n`, or of a spaced-out term."""
     if separator.kind == "gap" or separator.text == "&":
         is_tag = segment[0].text == "(" and all(
             x.kind in ("digit", "words", "name") or x.text in "().*" for x in segment

@@ -15,6 +15,7 @@ _ENDS = frozenset(
     (")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", "&", r"\\", r"\over", r"\choose", "")
 )
 _MATRIX_BRACKETS = {"vmatrix": "|", "Vmatrix": r"\|"}
+_DEEPEST = 90  # levels in a tree, so that walking it stays within Python's stack
 _END = Lexeme("", "", 0, 0)
 
 
@@ -28,7 +29,22 @@ def parse(lexemes: Sequence[Lexeme]) -> Node:
         )
     if node is BLANK:
         raise Unreadable("one side is empty")
+    if len(lexemes) > _DEEPEST and _depth(node) > _DEEPEST:
+        raise Unreadable("its operators and scripts are nested too deeply")
     return node
+
+
+def _depth(root: Node) -> int:
+    """An operator reaches over the factors after it, so each counts as a level."""
+    deepest, pending = 0, [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        depth += 1 + (
+            sum(takes_operand(kid) or kid.kind == "sign" for kid in node.kids) if node.kind == "seq" else 0
+        )
+        deepest = max(deepest, depth)
+        pending += [(kid, depth) for kid in node.kids]
+    return deepest
 
 
 def takes_operand(node: Node) -> bool:
@@ -135,6 +151,8 @@ class _Parser:
 
     def barred(self, count: int) -> Node | None:
         at, depth, outer, first = self.at, self.depth, self.open_bar, self.next
+        if len(self.unclosed) > _DEEPEST * 2:
+            raise Unreadable("its bars do not pair up")
         if (at, count) in self.unclosed or (count == 2 and not self.sees_bars("|", 2)):
             return None
         self.at += count

@@ -20,7 +20,8 @@ IGNORED = commands(
     " thinspace enspace medspace thickspace negthinspace space mathstrut strut small footnotesize scriptsize"
     " tiny large Large normalsize allowbreak nobreak hline qedhere qed blacksquare square checkmark relax"
     " middle big Big bigg Bigg bigm Bigm biggm Biggm mathop mathrel mathbin mathord boxed cancel bcancel"
-    " xcancel substack smash mathclap mathllap mathrlap lefteqn shoveleft shoveright hfill displaybreak MoveEqLeft"
+    " xcancel substack smash mathclap mathllap mathrlap lefteqn shoveleft shoveright hfill"
+    " displaybreak MoveEqLeft"
 ) | {" ", "~", "\\ ", "\\\n", "\\$", "$"}
 IGNORED_WITH_ARGUMENT = commands(
     "phantom hphantom vphantom hspace vspace color textcolor colorbox textcircled cancelto cite footnote"

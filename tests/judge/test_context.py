@@ -1,0 +1,91 @@
+"""Which facts a step may use, and what its result says about them."""
+
+import pytest
+
+
+def test_a_theorem_does_not_prove_itself(steps_of):
+    note = "**Theorem:** Let $x$ be real. Then\n$$g(x) = x^2$$\n**Proof:**\n$$2 g(x) + 1 = 2 x^2 + 1$$"
+    assert "proved" not in [step.finding.verdict for step in steps_of(note)][1:]
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [("-", "proved"), ("+", "refuted")])
+def test_a_theorem_is_checked_against_the_end_of_its_proof(verdicts, sign, verdict):
+    note = rf"""**Theorem:** Let $a$ and $b$ be positive. Then
+$$h = a + \ln a {sign} \ln b$$
+**Proof:** By its definition,
+$$h = a + \ln \frac{{a}}{{b}}$$"""
+    assert verdicts(note)[0] == verdict
+
+
+def test_the_facts_used_are_named(steps_of):
+    *_, step = steps_of("Let $u = a + b$.\n\nLet $v = a - b$.\n\nLet $w = 7a$. So\n$$u v = a^2 - b^2$$")
+    assert sorted(step.finding.uses) == ["the equation on line 1", "the equation on line 3"]
+
+
+def test_a_chain_continues_in_a_later_display(verdicts):
+    assert verdicts("$$f = (a + b)^2$$\nand so\n$$= a^2 + 2ab + b^2$$") == ["given", "proved"]
+    assert verdicts("$$f = (a + b)^2$$\nThis gives\n$$f = a^2 + 3ab + b^2$$") == ["given", "refuted"]
+
+
+def test_a_name_may_be_defined_again(verdicts):
+    assert verdicts("Let\n$$f = (a + b)^2$$\nNow let\n$$f = (a - b)^2$$") == ["given", "given"]
+
+
+def test_a_value_for_one_case_does_not_hide_a_slip_in_another(verdicts):
+    note = r"""If $m = 0$ there is nothing to do.
+$$u = 1$$
+$$v = 2$$
+In general,
+$$\begin{aligned} r &= (x + m)^2 \\ &= x^2 - 2 x m + m^2 \end{aligned}$$"""
+    assert verdicts(note)[-1] == "refuted"
+
+
+def test_a_constraint_met_in_a_degenerate_way_confirms_nothing(verdicts):
+    note = r"""We know that $\binom{n}{k} \binom{k}{m} = \binom{n}{m} \binom{n-m}{k-m}$. Hence
+$$\begin{aligned} r &= \binom{n}{m} (1 - p + p - q)^{n-m} \\ &= \binom{n}{m} (1 + q)^{n-m} \end{aligned}$$"""
+    assert verdicts(note)[-1] not in ("proved", "tested")
+
+
+def test_a_model_does_not_make_the_data_vary(verdicts):
+    note = r"""Assume $y = a x + \varepsilon$. Then
+$$\frac{\partial}{\partial a} (y - a x)^2 = -2 x (y - a x)$$"""
+    assert verdicts(note)[-1] == "proved"
+
+
+def test_the_derivative_of_an_unexplained_symbol_is_not_zero(verdicts):
+    assert "proved" not in verdicts(r"We get $$\frac{\partial L}{\partial w} + 1 = 1$$")
+
+
+def test_an_unstated_sign_is_a_condition(steps_of):
+    (step,) = steps_of(r"$$\sqrt{2 \pi \sigma^2} = \sigma \sqrt{2 \pi}$$")
+    assert (step.finding.verdict, step.finding.conditions) == ("proved", (r"$\sigma$ is positive",))
+
+
+def test_a_claim_is_not_its_own_condition(verdicts):
+    assert "proved" not in verdicts("$$A = A^T$$")
+
+
+def test_an_open_step_says_what_is_missing(steps_of):
+    *_, step = steps_of(r"$$\begin{aligned} r &= a + b + 1 \\ &= c + 1 \end{aligned}$$")
+    assert step.finding.verdict == "open" and "$c$" in step.finding.message
+
+
+def test_a_comment_can_assume_or_skip(verdicts):
+    chain = "$$\\begin{aligned} r &= a + b + 1 \\\\\n &= c + 1 %s\n\\end{aligned}$$"
+    assert verdicts("<!-- stepcheck: assume c = a + b -->\n" + chain % "")[-1] == "proved"
+    assert verdicts(chain % "% stepcheck: skip")[-1] == "given"
+
+
+def test_an_unreadable_side_costs_only_its_own_steps(verdicts):
+    note = r"$$\begin{aligned} r &= (a + b \\ &= a + b \\ &= b + a \end{aligned}$$"
+    assert verdicts(note) == ["open", "open", "proved"]
+
+
+def test_an_unknown_operator_does_not_commute(verdicts):
+    assert "proved" not in verdicts(r"$$a \boxplus b = b \boxplus a$$ $$\foo{a + b} = \foo{a} + \foo{b}$$")
+
+
+def test_a_slip_that_is_not_carried_on_has_a_safe_fix(steps_of):
+    note = r"$$\begin{aligned} (a+b)^2 - b^2 &= a^2 - 2ab \\ &= a (a + 2b) \end{aligned}$$"
+    fix = steps_of(note)[0].finding.fixes[0]
+    assert (fix.safe, fix.replacement, note[fix.place.column - 1]) == (True, "+", "-")
