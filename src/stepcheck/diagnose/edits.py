@@ -44,7 +44,7 @@ SLIPS = {
     "lost": "a factor is lost",
 }
 COMMONEST = ("sign", "number")
-STRONG = (*COMMONEST, "factor", "exponent", "transpose", "inverse", "order", "index", "limit")
+RARER = ("factor", "exponent", "transpose", "inverse", "order", "limit")
 WEAK = ("symbol", "extra", "lost")
 
 _TWO, _ONE = Node("num", "2"), Node("num", "1")
@@ -59,6 +59,7 @@ class Surroundings:
     indices: frozenset[str]
     used_elsewhere: frozenset[str]  # names that the note has a use for, and that so have lost no index
     is_array: Callable[[Node], bool]
+    is_unread: Callable[[Node], bool]
     is_unknown_function: Callable[[Node, Node], bool]
 
 
@@ -83,6 +84,8 @@ def _sites(
     node: Node, parent: Node, rebuild: Callable[[Node], Node], role: str, around: Surroundings
 ) -> Iterator[_Site]:
     yield _Site(node, parent, rebuild, role)
+    if node.kids and around.is_unread(node):
+        return
     for at, kid in enumerate(node.kids):
         inner = role
         if node.kind == "script":
@@ -99,14 +102,9 @@ def _sites(
             if at and around.is_unknown_function(node.kids[at - 1], kid):
                 yield from _sites(kid, node, _putting(node, at, rebuild), "argument", around)
                 continue
-            inner = (
-                "head"
-                if takes_operand(kid)
-                or kid.base.text in ("E", r"\mathbb{E}")
-                and following.base.kind == "group"
-                or around.is_unknown_function(kid, following)
-                else role
-            )
+            is_mean = kid.base.text in ("E", r"\mathbb{E}") and following.base.kind == "group"
+            is_head = takes_operand(kid) or is_mean or around.is_unknown_function(kid, following)
+            inner = "head" if is_head else role
         if kid is not BLANK and node.kind != "accent" and not (node.kind == "brace" and at):
             yield from _sites(kid, node, _putting(node, at, rebuild), inner, around)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from stepcheck.diagnose.edits import Edit, Surroundings
 from stepcheck.interpret.context import Context
@@ -31,10 +32,15 @@ def surroundings(context: Context, nodes: tuple[Node, ...]) -> Surroundings:
     )
     symbols = {head_name(symbol) + tex(symbol.subscript): symbol for symbol in bare}
 
+    @cache
     def is_array(node: Node) -> bool:
         return context.scope.shapes.has_arrays and any(
             kinds.get(name, SCALAR) != SCALAR for name in meaning.of(node).free
         )
+
+    def is_unread(node: Node) -> bool:
+        value = meaning.known(node)
+        return value is not None and value.op == "call" and value.data.startswith(UNREAD)
 
     def is_unknown_function(head: Node, bracket: Node) -> bool:
         if not (is_symbol(head) or head.base.kind == "name") or not is_bracket(bracket, "(", "[", r"\{"):
@@ -55,6 +61,7 @@ def surroundings(context: Context, nodes: tuple[Node, ...]) -> Surroundings:
         frozenset(lexicon.indices | {node.text for node in lexicon.upper_limits.values()}),
         frozenset(elsewhere),
         is_array,
+        is_unread,
         is_unknown_function,
     )
 

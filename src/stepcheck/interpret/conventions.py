@@ -31,24 +31,14 @@ def _parts(claim: Claim) -> Iterator[Expr]:
 
 
 def general_moves(assumptions: Assumptions, topics: set[str]) -> Iterator[Move]:
-    yield Move("the laws of integrals that hold over any range", change=_everywhere("integral", _formal))
-    yield Move(
-        "a sum or integral without limits runs over the range that the other side shows",
-        change=_with_limits,
-        guess=True,
-    )
-    yield Move(
-        "an integral without limits runs over the whole line",
-        change=_everywhere("over", _whole_line),
-        guess=True,
-    )
+    yield from _RANGE_MOVES
     if "probability" in topics:
-        yield Move("the definition of the expectation", change=partial(_means_as_sums, assumptions))
-        yield Move(
-            "the observations are independent given the parameters", change=_independent_sample, guess=True
-        )
+        means = partial(_means_as_sums, assumptions)
+        yield Move("the definition of the expectation", change=means, acts_on="expect")
+        label = "the observations are independent given the parameters"
+        yield Move(label, change=_independent_sample, guess=True, acts_on="prob")
     if "entropy" in topics:
-        yield Move("the definitions of entropy and mutual information", change=_entropies)
+        yield Move("the definitions of entropy and mutual information", change=_entropies, acts_on="call")
 
 
 def _domain(variable: Expr) -> str:
@@ -240,3 +230,20 @@ def distribution_moves(shapes: Shapes, found: Declaration, laws: Sequence[str]) 
         )
 
     yield Move(label, change=_everywhere("expect", as_integral))
+
+
+_RANGE_MOVES = (
+    Move("the laws of integrals over any range", change=_everywhere("integral", _formal), acts_on="integral"),
+    Move(
+        "a sum or integral without limits has those of the other side",
+        change=_with_limits,
+        guess=True,
+        acts_on="over",
+    ),
+    Move(
+        "an integral without limits is over the whole line",
+        change=_everywhere("over", _whole_line),
+        guess=True,
+        acts_on="over",
+    ),
+)

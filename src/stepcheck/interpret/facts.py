@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from stepcheck.expr import build
 from stepcheck.expr.build import TWO
@@ -59,6 +60,14 @@ class Move:
     fact: Fact | None = None
     guess: bool = False
     settles: bool = False  # it is the plain way to make a sample satisfy its fact
+    acts_on: str = ""  # the operation without which `change` does nothing
+
+    @cached_property
+    def needs(self) -> frozenset[str]:
+        """The symbols and operations that a claim must have for it to apply."""
+        if self.rule is None:
+            return frozenset([self.acts_on] if self.acts_on else [])
+        return (self.rule.pattern.free - self.rule.variables) | {self.rule.pattern.op}
 
 
 def is_head(expr: Expr) -> bool:

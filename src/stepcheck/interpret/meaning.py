@@ -54,6 +54,7 @@ class Meaning:
         self.reading = reading
         self.asked: set[str] = set()  # the readings that would have made a difference
         self.bracketed: set[Node] = set()
+        self.symbols: dict[Node, Symbol] = {}
         self._known: dict[Node, Expr] = {}
 
     def reads(self, reading: str) -> bool:
@@ -70,6 +71,10 @@ class Meaning:
                 expr = self.unread(node)
             self._known[node] = expr
         return expr
+
+    def known(self, node: Node) -> Expr | None:
+        """Its meaning, if it was read on its own and not as part of a run of factors."""
+        return self._known.get(node)
 
     def unread(self, node: Node) -> Expr:
         inner = {part.kids[0] for part in node.walk() if part.kind in ("script", "accent")}

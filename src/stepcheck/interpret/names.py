@@ -38,10 +38,12 @@ def is_bold(name: str) -> bool:
     return _BOLD.search(name) is not None
 
 
+@lru_cache(maxsize=4096)
 def without_bold(name: str) -> str:
     return _BOLD.sub(r"\1", name)
 
 
+@lru_cache(maxsize=4096)
 def with_bold(name: str) -> str:
     letter = letter_of(name)
     return (

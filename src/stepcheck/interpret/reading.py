@@ -40,6 +40,7 @@ class Reading:
         self.meaning = Meaning(self.lexicon)
         self._meanings = {"": self.meaning}
         self.doubts: dict[Node, frozenset[str]] = {}  # for each term, the other readings that it has
+        self._sides: dict[Statement, list[Expr | None]] = {}
         self.said: list[Said] = []
         self.facts: list[Fact] = []
         self.expired: set[Statement] = set()  # the judge adds those that rest on a definition since replaced
@@ -74,6 +75,11 @@ class Reading:
         return value if value is not DOTS else None
 
     def sides(self, statement: Statement) -> list[Expr | None]:
+        if statement not in self._sides:
+            self._sides[statement] = self._read_sides(statement)
+        return self._sides[statement]
+
+    def _read_sides(self, statement: Statement) -> list[Expr | None]:
         terms = statement.chain.terms
         sides = [self.side(term) for term in terms]
         if len(sides) > 1 and sides[0] is not None and sides[0].op == "prob" and sides[0].data[1] == 1:
@@ -129,8 +135,7 @@ class Reading:
             return
 
     def _facts(self, statement: Statement) -> Iterator[Fact]:
-        chain, sides = statement.chain, self.sides(statement)
-        sides[0] = self.side(statement.head)
+        chain, sides = statement.chain, [self.side(statement.head), *self.sides(statement)[1:]]
         start, proportional = 0, False
         for end, relation in enumerate([*chain.relations, None]):
             if relation is not None and (relation.text in EQUALITIES or relation.text == "propto"):

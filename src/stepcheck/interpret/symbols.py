@@ -22,6 +22,12 @@ class Symbol(NamedTuple):
 
 
 def read_symbol(meaning: Meaning, node: Node) -> Symbol:
+    if node not in meaning.symbols:
+        meaning.symbols[node] = _read(meaning, node)
+    return meaning.symbols[node]
+
+
+def _read(meaning: Meaning, node: Node) -> Symbol:
     if node.base.kind == "script":
         inner = read_symbol(meaning, node.base)
         merged = inner.name + (f"_{{{tex(node.subscript)}}}" if node.subscript is not BLANK else "")

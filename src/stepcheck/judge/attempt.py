@@ -57,17 +57,18 @@ class Attempt:
 
     def _is_hopeless(self, world: World) -> bool:
         """Each side depends on something that the other lacks, and nothing is assumed that could tie them."""
+        unmatched = self.bench.mismatch(world)[0]
+        if world.claim.premise is not None:
+            return unmatched > (
+                self.question.context.statement.chain.link in ("row", "arrow") and not world.moves
+            )
         is_tied = (
             any(move.assume for move in world.moves) or world.assumptions.laws or world.assumptions.values
         )
-        if world.claim.premise is not None:
-            return self.bench.mismatch(world)[0] > (
-                self.question.context.statement.chain.link in ("row", "arrow") and not world.moves
-            )
         return (
-            world.claim.kind == "equal"
+            world.claim.kind in ("equal", "at_most", "below")
             and bool(world.moves)
-            and self.bench.mismatch(world)[0] > bool(is_tied)
+            and unmatched > bool(is_tied)
         )
 
     def holds_with(self, moves: Sequence[Move]) -> bool:

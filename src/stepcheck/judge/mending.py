@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from stepcheck.diagnose.edits import Edit, edits
+from stepcheck.diagnose.edits import COMMONEST, Edit, edits
 from stepcheck.diagnose.fixes import fix_for, surroundings
 from stepcheck.expr import build
 from stepcheck.expr.claims import Claim
@@ -21,7 +21,7 @@ from stepcheck.judge.search import Bench, World
 from stepcheck.results import Fix
 from stepcheck.syntax.nodes import BLANK
 
-_MOST_EDITS = 300  # to one side
+_MOST_EDITS = 150  # to one side
 _MOST_MENDS = 4
 
 
@@ -62,7 +62,8 @@ class Mender:
         question = attempt.question
         others = [term.node for term in question.premise.chain.terms[-2:]] if question.premise else []
         around = surroundings(question.context, (*question.nodes, *others))
-        for side in (1, 0):
+        # If the step before holds, its right side is seldom the place of a rare slip.
+        for side in (1,) if self.previous_holds and slips != COMMONEST else (1, 0):
             for edit in islice(edits(question.nodes[side], slips, around), _MOST_EDITS):
                 try:
                     start = World(question.with_node(side, edit.term).claim(), question.context.assumptions)

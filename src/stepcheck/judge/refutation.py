@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from stepcheck.diagnose import explain
-from stepcheck.diagnose.edits import COMMONEST, SLIPS, STRONG, WEAK
+from stepcheck.diagnose.edits import COMMONEST, RARER, SLIPS, WEAK
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
@@ -59,15 +59,7 @@ class Refutation:
             and is_closed(attempt, complete, self.verdict_on)
             and not self._holds_somehow(complete, attempt)
         )
-        # The equations of a system often differ by an index.
-        rarer = [slip for slip in STRONG[len(COMMONEST) :] if slip != "index" or start.claim.premise is None]
-        rounds = (
-            [(worlds, COMMONEST), (worlds[:2], tuple(rarer))]
-            if start.claim.kind not in ("at_most", "below")
-            else []
-        )
-        rounds += [([complete], (*COMMONEST, *rarer)), ([complete], WEAK)] if is_complete else []
-        for candidates, slips in rounds:
+        for candidates, slips in self._rounds(start, worlds, complete if is_complete else None):
             if candidates and (mends := self.mender.mends(attempt, candidates, slips)):
                 world = self.bench.replayed(start, mends[0].world.moves)
                 fixes = [*self.mender.fixes(mends), *self._unnormalised(world)]
@@ -79,6 +71,21 @@ class Refutation:
         if not is_complete or not (self.context.closed or self._is_balanced(attempt, complete)):
             return None
         return _found(verdict.refute(self.bench, complete), attempt, complete)
+
+    def _rounds(
+        self, start: World, worlds: list[World], complete: World | None
+    ) -> Iterator[tuple[list[World], Sequence[str]]]:
+        """Which slips to look for in which worlds, the likeliest first."""
+        # The equations of a system often differ by an index.
+        indices = ("index",) if start.claim.premise is None else ()
+        if start.claim.kind not in ("at_most", "below"):
+            matched = [world for world in worlds if not self.bench.mismatch(world)[0]]
+            yield matched, COMMONEST
+            yield matched[:2], RARER
+            yield worlds[:2], indices
+        if complete is not None:
+            yield [complete], (*COMMONEST, *RARER, *indices)
+            yield [complete], WEAK
 
     def _is_balanced(self, attempt: Attempt, complete: World) -> bool:
         """A lone equation with a symbol on one side only may be there to be solved."""
@@ -185,7 +192,7 @@ class Refutation:
             )
         ):
             return None
-        for slips in (STRONG, WEAK):
+        for slips in ((*COMMONEST, *RARER, "index"), WEAK):
             for attempt in self.attempts:
                 if mends := self.mender.mends(attempt, [], slips):
                     return verdict.clash(first.clash, self.mender.fixes(mends)), attempt.question, ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 from stepcheck.expr.claims import Assumptions, Claim
@@ -23,6 +24,11 @@ class World:
     claim: Claim
     assumptions: Assumptions
     moves: tuple[Move, ...] = ()
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The names of its symbols and operations."""
+        return frozenset().union(*(part.free | part.ops for part in self.claim.parts))
 
     @property
     def guesses(self) -> int:
@@ -50,7 +56,7 @@ class Bench:
         """None if the move does not apply."""
         claim, assumptions = world.claim, world.assumptions
         if move.assume is not None:
-            absent = move.touches.difference(*(part.free for part in claim.parts))
+            absent = move.touches - world.free
             if move in world.moves or len(absent) >= min(len(move.touches), 2):
                 return None
             if (move, assumptions) not in self._assumed:
@@ -58,6 +64,8 @@ class Bench:
             return World(claim, self._assumed[move, assumptions], (*world.moves, move))
         if move.change is not None:
             claim = move.change(claim)
+        elif not move.needs <= world.free:
+            return None
         elif any(self._rewrite(move, part) is not part for part in claim.parts):
             claim = claim.map(lambda part: self._rewrite(move, part))
         if claim == world.claim or sum(part.size for part in claim.parts) > _LARGEST:
@@ -137,7 +145,8 @@ class Search:
         while True:
             # Solving a constraint is slow, so it is the last move, and only guesses are assumed in pairs.
             is_final = any(move.assume and not move.guess for move in world.moves)
-            usable = (move for move in moves if move not in world.moves[-1:] and not is_final)
+            present, last = world.free, world.moves[-1:]
+            usable = (move for move in moves if move.needs <= present and move not in last and not is_final)
             children += filter(None, (self.bench.moved(world, move) for move in usable))
             for child in children:
                 if (child.claim, child.assumptions) not in seen:

@@ -21,7 +21,7 @@ from stepcheck.judge.refutation import Refutation
 from stepcheck.judge.search import Bench, World
 from stepcheck.results import Finding
 
-_BUDGET, _FOLLOWS_BUDGET, _OTHER_READING_BUDGET, _DEFINITION_BUDGET = 20, 6, 4, 6
+_BUDGET, _FOLLOWS_BUDGET, _OTHER_READING_BUDGET, _SHORT_BUDGET = 20, 6, 4, 6
 _TYPING_READINGS = frozenset(("dot products", "others fixed"))  # they leave the raw meaning as it is
 
 
@@ -78,7 +78,8 @@ class StepJudge:
         return judged.finding.verdict if judged else ""
 
     def _confirmations(self, questions: list[Question], is_definition: bool) -> Iterator[Judged]:
-        budget = _DEFINITION_BUDGET if is_definition else _BUDGET
+        is_inequality = questions[0].relation[0] in "<>"
+        budget = _SHORT_BUDGET if is_definition or is_inequality else _BUDGET
         self.attempts = [Attempt(self.bench, question, self._own_list(question)) for question in questions]
         plain, *following = self.attempts
         yield from self._confirmed(plain, 1)
@@ -86,10 +87,8 @@ class StepJudge:
             yield from self._confirmed(attempt, _FOLLOWS_BUDGET)
         yield from self._confirmed(plain, budget)
         yield from self._rounded(plain)
-        is_hopeless = is_definition and not any(
-            world.moves for attempt in self.attempts for world in attempt.failures
-        )
-        for question in questions if not is_hopeless else ():
+        has_facts = any(world.moves for attempt in self.attempts for world in attempt.failures)
+        for question in questions if has_facts or not is_definition or plain.clash else ():
             for other in self._other_readings(question):
                 attempt = Attempt(self.bench, other, self._own_list(other))
                 if attempt.start is not None and any(

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from stepcheck.expr.build import HALF, sub
 from stepcheck.expr.claims import Assumptions, Claim
 from stepcheck.expr.latex import latex
-from stepcheck.expr.tree import ShapeError
+from stepcheck.expr.rewrite import Rule
+from stepcheck.expr.tree import Expr, ShapeError
 from stepcheck.interpret.raw import symbols_in
 from stepcheck.judge.posing import pose
 from stepcheck.judge.search import Bench, World
@@ -58,12 +60,10 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
     if isinstance(outcome, Undecided):
         return undecided(f"it could not be tried on data: {outcome.reason}")
     proof = prove(claim, _positive(assumptions, positive))
-    if (
-        not isinstance(proof, Proof)
-        and len(positive) < len(unsigned)
-        and isinstance(bold := prove(claim, _positive(assumptions, unsigned)), Proof)
-    ):
-        proof, positive = _with_fewest(claim, assumptions, bold, list(unsigned), positive)
+    if not isinstance(proof, Proof) and len(positive) < len(unsigned) and _has_signs(claim):
+        bold = prove(claim, _positive(assumptions, unsigned))
+        if isinstance(bold, Proof):
+            proof, positive = _with_fewest(claim, assumptions, bold, list(unsigned), positive)
     conditions = [*(move.label for move in world.moves if move.guess), *outcome.forced]
     conditions += [f"${name.replace('#', 'i')}$ is positive" for name in positive]
     uses = tuple(dict.fromkeys(move.label for move in world.moves if not move.guess))
@@ -74,11 +74,34 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
         message = f"holds on random data, but {proof.reason}"
         return Finding("tested", message, conditions=tuple(conditions), uses=uses, evidence=outcome.evidence)
     conditions += [
-        f"${latex(c.subject)}$ {_CONDITIONS.get(c.kind, 'is ' + c.kind.replace('_', ' '))}"
+        f"${latex(_as_written(c.subject, world))}$ {_CONDITIONS.get(c.kind, 'is ' + c.kind.replace('_', ' '))}"
         for c in proof.conditions
     ]
     message = "follows from the equation before" if claim.premise else "holds for all sizes and values"
     return Finding("proved", message, proof.method, tuple(dict.fromkeys(conditions)), uses, outcome.evidence)
+
+
+def _has_signs(claim: Claim) -> bool:
+    """Whether a proof could turn on the sign of a symbol."""
+    parts = (part for side in claim.parts for part in side.walk())
+    roots = (
+        p.op in ("fn", "integral", "prod") or p.op == "pow" and p.args[1].op != "num" or p.data == HALF.data
+        for p in parts
+    )
+    return claim.kind not in ("equal", "follows") or any(roots)
+
+
+def _as_written(expr: Expr, world: World) -> Expr:
+    """With the names back in place of the definitions that were substituted for them."""
+    for rule in (move.rule for move in reversed(world.moves)):
+        if (
+            rule is not None
+            and rule.pattern.op == "sym"
+            and rule.replacement.size > 1
+            and rule.replacement.free
+        ):
+            expr = Rule(rule.replacement, rule.pattern, rule.variables).apply(expr)
+    return expr
 
 
 def _positive(assumptions: Assumptions, names: Sequence[str]) -> Assumptions:
@@ -132,7 +155,6 @@ def clash(error: ShapeError, fixes: Sequence[Fix] = ()) -> Finding:
 
 def _difference(world: World) -> str:
     """Shown only when it is simpler than the two sides."""
-    from stepcheck.expr.build import sub
     from stepcheck.prove.tidy import tidy
 
     claim = world.claim
