@@ -146,6 +146,7 @@ CONDITIONS = {
         None,
         [("nonzero", t - 1), ("nonzero", t - 2)],
     ),
+    "absolute value": (log(absolute(t)), log(t**2) / 2, None, [("nonzero", t)]),
     "no kink": (d(norm(u) ** 2, u), 2 * u, None, []),
     "series": (total(k, r**k, inf, 0), 1 / (1 - r), assume(unit_interval="r"), []),
     "doubtful series": (total(k, r**k, inf, 0) * (1 - r), 1, None, [("converges", total(k, r**k, inf, 0))]),

@@ -208,6 +208,8 @@ def _narrowed(kind: ConditionKind, subject: Expr, scope: Scope) -> Iterator[tupl
         base, exponent = subject.args[0], subject.args[1].data
         if exponent:
             yield "nonzero" if exponent % 2 == 0 else kind if exponent.denominator == 1 else "positive", base
+    elif (subject.op, subject.data) == ("fn", "abs") and kind != "nonnegative":
+        yield "nonzero", subject.args[0]
     elif subject.op == "det" and kind == "nonzero" and not subject.args[0].is_scalar:
         yield "invertible", subject.args[0]
 
