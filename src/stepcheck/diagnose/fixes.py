@@ -6,11 +6,11 @@ import re
 from functools import cache
 
 from stepcheck.diagnose.edits import Edit, Surroundings
+from stepcheck.expr.build import UNREAD
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.kinds import SCALAR
 from stepcheck.interpret.lexicon import is_bracket, is_transpose_mark
 from stepcheck.interpret.names import head_name, is_symbol
-from stepcheck.interpret.raw import UNREAD
 from stepcheck.read.document import Formula
 from stepcheck.results import Fix
 from stepcheck.syntax.layout import Term, written

@@ -39,8 +39,15 @@ def sym(name: str, shape: Shape = SCALAR, indices: Sequence[Expr] = ()) -> Expr:
     return node("sym", tuple(indices), name, shape)
 
 
+UNREAD = "?"  # starts the name of a `call` that stands for notation we do not understand
+CHANCE = sym(r"\omega_\ast")  # a hidden argument: the random data that an estimated function depends on
+
+
 def call(name: str, arguments: Sequence[Expr], shape: Shape = SCALAR) -> Expr:
-    """An unknown smooth function. Assumptions under its name describe its values."""
+    """An unknown smooth function. Assumptions under its name describe its values.
+
+    A `#` in the name is an index, taken from the first arguments; a suffix such as `(|)` lists separators.
+    """
     return node("call", tuple(arguments), name, shape)
 
 

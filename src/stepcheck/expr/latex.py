@@ -296,9 +296,18 @@ def _conditional(values: Sequence[Expr], given: Sequence[Expr]) -> str:
     return r" \mid ".join(", ".join(map(latex, part)) for part in (values, given) if part)
 
 
+def _call(expr: Expr) -> Text:
+    name, arguments = expr.data, [arg for arg in expr.args if arg is not build.CHANCE]
+    if name.startswith(build.UNREAD):
+        return Text(name.removeprefix(build.UNREAD), Binding.FACTOR)
+    count = name.count("#")
+    head = _filled_in(re.sub(r"\([|\\, ]+\)$", "", name), arguments[:count]).text
+    return _applied(head, arguments[count:], Binding.ATOM)
+
+
 def _probability(expr: Expr) -> Text:
     name, count = expr.data
-    return Text(name + fenced(_conditional(expr.args[:count], expr.args[count:])))
+    return Text(name.replace("#", r"\cdot") + fenced(_conditional(expr.args[:count], expr.args[count:])))
 
 
 def _expectation(expr: Expr) -> Text:
@@ -310,7 +319,7 @@ _PRINTERS: dict[str, Callable[[Expr], Text]] = {
     "num": _number,
     "const": lambda e: Text(_CONSTANTS[e.data]),
     "sym": lambda e: _filled_in(e.data, e.args),
-    "call": lambda e: _applied(e.data, e.args, Binding.ATOM),
+    "call": _call,
     "add": _add,
     "mul": _mul,
     "pow": _power,

@@ -8,7 +8,9 @@ from stepcheck.expr import build
 from stepcheck.expr.rewrite import Rule, fresh, substitute, transform, with_args
 from stepcheck.expr.tree import Expr
 
-HIDDEN_DERIVATIVE = r"?\partial"  # names the `call` for a derivative whose dependence is not shown
+HIDDEN_DERIVATIVE = (
+    build.UNREAD + r"\partial"
+)  # names the `call` for a derivative whose dependence is not shown
 _SURFACE = frozenset(("partial", "at", "shown"))
 _ROUNDS = 8
 

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from stepcheck.expr import build
-from stepcheck.expr.build import TWO
+from stepcheck.expr.build import TWO, UNREAD
 from stepcheck.expr.tree import ONE, Expr
-from stepcheck.interpret.raw import UNREAD
 from stepcheck.interpret.sizes import Size, combination
 from stepcheck.interpret.slots import (
     UNIT,

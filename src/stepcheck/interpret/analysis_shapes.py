@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from stepcheck.expr import build, derived
+from stepcheck.expr.build import UNREAD
 from stepcheck.expr.tree import ONE, Expr, node
-from stepcheck.interpret.raw import UNREAD
 from stepcheck.interpret.sizes import Size
 from stepcheck.interpret.slots import (
     UNIT,

@@ -9,13 +9,13 @@ from fractions import Fraction
 from typing import cast, get_args
 
 from stepcheck.expr import build
-from stepcheck.expr.build import TWO, ZERO
+from stepcheck.expr.build import CHANCE, TWO, ZERO
 from stepcheck.expr.claims import Assumptions, Law, Property
 from stepcheck.expr.tree import ONE, Expr, ShapeError
 from stepcheck.interpret.declarations import Bound, Declaration, Independence
 from stepcheck.interpret.facts import Fact
 from stepcheck.interpret.names import is_capital, letter_of
-from stepcheck.interpret.raw import CHANCE, raw, symbols_in
+from stepcheck.interpret.raw import raw, symbols_in
 from stepcheck.interpret.reading import Said
 from stepcheck.interpret.scope import moments
 from stepcheck.interpret.shapes import Shapes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from stepcheck.expr.build import HALF, call, neg, num, sym
@@ -40,17 +41,11 @@ def is_moment(meaning: Meaning, node: Node, following: Node) -> bool:
     base = node.base
     if base.text in _VARIANCES or base.text == r"\mathbb{E}" or (base.text, base.font) == ("E", "upright"):
         return base.kind != "words"
-    is_free = (
-        base.is_("letter", "E")
-        and "E" not in meaning.lexicon.heads
-        and "probability" in meaning.lexicon.topics
-    )
-    return (
-        base.is_("letter", "E")
-        and is_bracket(following, "[")
-        or is_free
-        and is_bracket(following, "(", r"\{")
-    )
+    if not base.is_("letter", "E"):
+        return False
+    is_free = "E" not in meaning.lexicon.heads and "probability" in meaning.lexicon.topics
+    is_habit = "E" in meaning.lexicon.operators and is_symbol(following) and node.superscript is BLANK
+    return is_bracket(following, "[") or (is_free and (is_bracket(following, "(", r"\{") or is_habit))
 
 
 def moment(meaning: Meaning, operator: Node, inside: Node) -> Expr:
@@ -123,7 +118,7 @@ def _weight(meaning: Meaning, node: Node) -> Expr | None:
         bracket = (
             Node("group", "(", (variable,))
             if variable is not BLANK
-            else meaning.lexicon.distributions.get(function_key(source))
+            else meaning.lexicon.brackets.get(function_key(source))
         )
         source = joined("seq", [source, bracket]) if bracket else source
     is_circular = (
@@ -225,22 +220,19 @@ def label(variable: Expr) -> str:
 
 
 def _events(meaning: Meaning, items: list[Node]) -> list[Expr]:
-    if not any(item.kind == "relation" for item in items):
-        return [_event(value) for value in meaning.listed(tuple(items))]
-    events = []
-    for item in items:
-        if item.kind != "relation":
-            events.append(_event(meaning.of(item)))
-        elif item.text == "=" and (variable := meaning.of(item.kids[0])).op == "sym":
-            events.append(raw("event", meaning.of(item.kids[1]), *variable.args, data=label(variable)))
-        else:
+    events: list[Expr] = []
+    for is_relation, run in groupby(items, key=lambda item: item.kind == "relation"):
+        if not is_relation:
+            events += map(_event, meaning.listed(tuple(run)))
+            continue
+        for item in run:
+            if item.text == "=" and (variable := meaning.of(item.kids[0])).op == "sym":
+                events.append(raw("event", meaning.of(item.kids[1]), *variable.args, data=label(variable)))
+                continue
             test = meaning.condition(item)
             for part in test.args if test.op == "mul" else (test,):
-                events.append(
-                    raw(
-                        "event", plus([part.args[0], neg(part.args[1])]), num(len(events) + 1), data=part.data
-                    )
-                )
+                gap = plus([part.args[0], neg(part.args[1])])
+                events.append(raw("event", gap, num(len(events) + 1), data=part.data))
     return events
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 from stepcheck.expr.build import ZERO
 from stepcheck.expr.claims import Assumptions
 from stepcheck.expr.rewrite import Rule
 from stepcheck.expr.settle import settle
 from stepcheck.expr.tree import ONE, Expr
-from stepcheck.interpret import assumed, conventions
+from stepcheck.interpret import assumed, conventions, guesses
 from stepcheck.interpret.declarations import Declaration, Equation, Independence, Varying
 from stepcheck.interpret.facts import Fact, Move, is_head, is_quantity
 from stepcheck.interpret.names import letter_of
@@ -20,13 +20,10 @@ from stepcheck.interpret.note import Statement
 from stepcheck.interpret.raw import is_plain
 from stepcheck.interpret.reading import Reading, Said
 from stepcheck.interpret.scope import Scope
-from stepcheck.interpret.sizes import UNNAMED
 
 _REACH = 400  # how many facts back a step looks
 _OTHER_EQUATIONS = 16  # how many of those that define nothing it tries
 _FORMS = 4  # how many forms of one quantity it tries
-_USUALLY_SYMMETRIC = (r"\Sigma", r"\Lambda", r"\Omega")
-_USUAL_SIZES = "ndpkmNDMK"
 
 
 class Context:
@@ -208,38 +205,13 @@ class Context:
         return [*moves, *conventions.general_moves(self.assumptions, self.reading.lexicon.topics)]
 
     def guesses(self, sides: tuple[Expr, ...]) -> Iterator[Move]:
-        """What readers assume unless told otherwise: a covariance is symmetric, and n is the size."""
-        symbols = dict.fromkeys(part for side in sides for part in side.walk() if part.op == "sym")
+        """What readers assume unless told otherwise, of the symbols that the note does not define."""
         defined = {rule.pattern.data for rule in self.definitions}
-        sizes = {
-            size
-            for symbol in symbols
-            for size in symbol.shape
-            if size.op == "sym" and size.data.startswith(UNNAMED)
-        }
-        for symbol in symbols:
-            name, found = symbol.data, self.local_declarations.get(symbol.data)
-            is_described = found is not None and (found.kind or "arbitrary" in found.words)
-            is_usual = letter_of(name) in _USUALLY_SYMMETRIC and not (found and "arbitrary" in found.words)
-            is_square = symbol.shape[0] is symbol.shape[1] and not symbol.is_scalar
-            is_the_claim = sum(side.size for side in sides) <= 3
-            if (
-                is_square
-                and not is_the_claim
-                and name not in defined
-                and (is_usual or not is_described)
-                and not self.assumptions.has(name, "symmetric", "positive_definite")
-            ):
-                label = f"${name.replace('#', 'i')}$ is symmetric"
-                yield Move(label, assume=partial(_symmetric, name), touches=frozenset({name}), guess=True)
-            if symbol.is_scalar and name in _USUAL_SIZES and name not in defined:
-                for size in sorted(sizes, key=repr):
-                    yield Move(f"${name}$ is ${size.data}$", Rule(symbol, size), guess=True)
+        symbols = [
+            part for side in sides for part in side.walk() if part.op == "sym" and part.data not in defined
+        ]
+        return guesses.about(list(dict.fromkeys(symbols)), sides, self.local_declarations, self.assumptions)
 
     def says(self, pattern: str) -> bool:
         """Whether the sentence of the step, or the words that lead to it, match."""
         return re.search(pattern, self.statement.lead + " " + self.statement.sentence.text) is not None
-
-
-def _symmetric(name: str, assumptions: Assumptions) -> Assumptions:
-    return assumptions.granting(name, "symmetric")

@@ -8,7 +8,7 @@ from functools import partial
 from stepcheck.expr import build
 from stepcheck.expr.build import INFINITY, neg
 from stepcheck.expr.claims import Assumptions, Claim
-from stepcheck.expr.rewrite import Rule, substitute, transform
+from stepcheck.expr.rewrite import Rule, substitute, transform, with_args
 from stepcheck.expr.tree import Expr, ShapeError
 from stepcheck.interpret import chance
 from stepcheck.interpret.declarations import Declaration, Independence
@@ -37,6 +37,12 @@ def general_moves(assumptions: Assumptions, topics: set[str]) -> Iterator[Move]:
         yield Move("the definition of the expectation", change=means, acts_on="expect")
         label = "the observations are independent given the parameters"
         yield Move(label, change=_independent_sample, guess=True, acts_on="prob")
+        yield Move(
+            "a sum over a variable's values covers them all",
+            change=_over_all_values,
+            guess=True,
+            acts_on="sum",
+        )
     if "entropy" in topics:
         yield Move("the definitions of entropy and mutual information", change=_entropies, acts_on="call")
 
@@ -108,6 +114,40 @@ def _means_as_sums(assumptions: Assumptions, claim: Claim) -> Claim:
         )
 
     return _everywhere("expect", as_sum)(claim)
+
+
+def _over_all_values(claim: Claim) -> Claim:
+    """The sum over k of p(z = k, ...) or p(z_k, ...) is a sum over z."""
+    families: set[str] = set()
+
+    def summed(total: Expr) -> Expr:
+        index, body = total.args[:2]
+        events = [
+            e
+            for e in body.walk()
+            if e.op == "event" and index in (e.args[0], *e.args[0].args[:1]) and e.args[0].op == "sym"
+        ]
+        if len({event.data for event in events}) != 1:
+            return total
+        value, is_member = events[0].args[0], events[0].args[0] is not index
+        variable = build.sym(letter_of(events[0].data) + "'", value.shape)
+        named = (
+            build.event(letter_of(events[0].data), variable)
+            if is_member
+            else with_args(events[0], (variable, *events[0].args[1:]))
+        )
+        body = transform(body, lambda part: named if part is events[0] else part, "event")
+        if index.data in body.free:
+            return total
+        families.update([events[0].data] * is_member)
+        return build.over("sum", variable, body, _domain(variable))
+
+    def relabelled(event: Expr) -> Expr:
+        return build.event(letter_of(event.data), event.args[0]) if event.data in families else event
+
+    if not any("prob" in side.ops for side in claim.parts):
+        return claim
+    return _everywhere("event", relabelled)(_everywhere("sum", summed)(claim))
 
 
 def _entropies(claim: Claim) -> Claim:

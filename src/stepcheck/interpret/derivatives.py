@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from stepcheck.expr.build import ZERO, sym
+from stepcheck.expr.build import UNREAD, ZERO, sym
 from stepcheck.expr.rewrite import substitute, with_args
 from stepcheck.expr.tree import Expr
-from stepcheck.interpret.lexicon import is_transpose_mark
+from stepcheck.interpret.lexicon import function_key, is_transpose_mark
+from stepcheck.interpret.names import head_name, is_symbol
 from stepcheck.interpret.raw import DUMMY, is_plain, plus, raw, symbols_in, times
 from stepcheck.syntax.nodes import BLANK, Node, Unreadable, joined, scripted
 
@@ -48,6 +49,24 @@ def leibniz(node: Node) -> Leibniz | None:
     return Leibniz(joined("seq", top[1:]), targets)
 
 
+def in_full(meaning: Meaning, found: Leibniz) -> Node:
+    """The operand; L(w) where dL/dw leaves the argument out."""
+    operand = found.operand
+    bracket = (
+        meaning.lexicon.brackets.get(function_key(operand))
+        if is_symbol(operand) and operand.superscript is BLANK
+        else None
+    )
+    if bracket is None or function_key(operand) in meaning.lexicon.heads:
+        return operand
+    arguments = {head_name(item) for item in bracket.kids[0].items if is_symbol(item)}
+    return (
+        joined("seq", [operand, bracket])
+        if all(is_symbol(t) and head_name(t) in arguments for t in found.targets)
+        else operand
+    )
+
+
 def differentiated(meaning: Meaning, body: Expr, found: Leibniz) -> Expr:
     for node in found.targets:
         is_row = (
@@ -69,7 +88,7 @@ def derivative(meaning: Meaning, body: Expr, subscript: Node) -> Expr:
 
 
 def _partial(meaning: Meaning, body: Expr, target: Expr, layout: str) -> Expr:
-    if target.op == "call" and target.data.startswith("?"):
+    if target.op == "call" and target.data.startswith(UNREAD):
         raise Unreadable("the variable of a derivative")
     meaning.reads("others fixed")
     if not layout:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stepcheck.expr.build import num, sym
 from stepcheck.expr.rewrite import fresh, with_args
-from stepcheck.expr.tree import Expr
+from stepcheck.expr.tree import BINDERS, Expr
 from stepcheck.interpret.raw import COUNTER, is_plain, raw
 from stepcheck.syntax.nodes import Unreadable
 
@@ -54,7 +54,8 @@ def _generalise(start: Expr, end: Expr, index: Expr) -> tuple[Expr, Expr, Expr]:
         if a is b:
             return a
         if _linear(a) is None or _linear(b) is None:
-            if (a.op, a.data, len(a.args)) != (b.op, b.data, len(b.args)):
+            rebinds = a.op in BINDERS and a.args[:1] != b.args[:1]
+            if rebinds or (a.op, a.data, len(a.args)) != (b.op, b.data, len(b.args)):
                 raise Unreadable("the terms on both sides of its dots do not match")
             return with_args(a, map(common, a.args, b.args))
         ends.append((a, b))

@@ -209,7 +209,7 @@ class Factors:
         is_log = name.base.text in ("log", "ln") and bracket.superscript is not BLANK
         if (
             is_log
-            and not self.meaning.reads("other log power")
+            and not self.meaning.reads("other powers")
             or bracket.base.text == ""
             and bracket.kind == "script"
         ):
@@ -238,13 +238,13 @@ class Factors:
         return times(factors)
 
     def moment(self, operator: Node) -> Expr:
-        is_bracketed = is_bracket(self.next, *_BRACKETS)
-        if is_bracketed and not (
-            self.next.base.text == "("
-            and functions.is_transposed(self.next)
-            and self.at + 1 < len(self.items)
-        ):
+        # In E(x - m)(x - m)^T the first bracket is only a factor.
+        may_go_on = is_bracket(self.next, "(") and self.at + 1 < len(self.items)
+        goes_on = may_go_on and (functions.is_transposed(self.next) or self.meaning.reads("wide mean"))
+        if is_bracket(self.next, *_BRACKETS) and not goes_on:
             bracket = self.take()
+            if bracket.superscript.kind == "num" and self.meaning.reads("other powers"):
+                return chance.moment(self.meaning, operator, bracket)
             value = self.scripted(chance.moment(self.meaning, operator, bracket.base.kids[0]), bracket)
         else:
             start = self.at

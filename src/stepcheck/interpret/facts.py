@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from stepcheck.expr import build
-from stepcheck.expr.build import TWO
+from stepcheck.expr.build import TWO, UNREAD
 from stepcheck.expr.claims import Assumptions, Claim, Property
 from stepcheck.expr.rewrite import Rule
 from stepcheck.expr.tree import ONE, Expr
 from stepcheck.interpret.note import Statement
-from stepcheck.interpret.raw import CONSTANT, UNREAD, is_plain
+from stepcheck.interpret.raw import CONSTANT, is_plain
 
 _ALGEBRA = frozenset(
     [
@@ -141,7 +141,12 @@ def _rules(pattern: Expr, value: Expr, indices: set[str]) -> Iterator[Rule]:
     if pattern.op == "sym" and not pattern.args and pattern.data in value.free:
         return
     yield Rule(pattern, value, variables)
-    if pattern.op == "call" and pattern.data not in value.free and all(map(is_plain, pattern.args)):
+    if (
+        pattern.op == "call"
+        and not set(pattern.data) & set("?(")
+        and pattern.data not in value.free
+        and all(map(is_plain, pattern.args))
+    ):
         # L(w) is also written plain L.
         yield Rule(build.sym(pattern.data, pattern.shape), value)
 

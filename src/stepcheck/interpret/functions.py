@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from stepcheck.expr.build import FUNCTIONS, MINUS_ONE, TWO, ZERO, E, call, neg, num
+from stepcheck.expr.build import CHANCE, FUNCTIONS, MINUS_ONE, TWO, ZERO, E, call, neg, num
 from stepcheck.expr.tree import ONE, Expr
 from stepcheck.interpret import chance, derivatives
 from stepcheck.interpret.lexicon import is_prime, is_transpose_mark
 from stepcheck.interpret.names import head_name, without_bold
-from stepcheck.interpret.raw import CHANCE, plus, raw, reciprocal, times
+from stepcheck.interpret.raw import plus, raw, reciprocal, times
 from stepcheck.interpret.symbols import read_symbol
 from stepcheck.syntax.nodes import BLANK, Node, Unreadable, scripted, tex
 

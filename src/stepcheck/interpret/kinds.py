@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from stepcheck.expr.build import MINUS_ONE
 from stepcheck.expr.tree import Expr
@@ -32,16 +33,10 @@ def infer_kinds(
     inference = _Inference(declared)
     groups = list(dict.fromkeys(equations))
     parts = list(dict.fromkeys(part for sides in groups for side in sides for part in side.walk()))
+    vector_like = _beside_transposes(parts)
     for part in parts:
         inference.pin(part)
-        is_entry = (
-            part.op == "sym"
-            and declared.get(part.data.replace("_{#}", "")) == COLUMN
-            and not is_bold(part.data)
-        )
-        if is_entry or (
-            part.op == "sym" and part.data.endswith("_{##}") and declared.get(part.data[:-5]) == MATRIX
-        ):
+        if part.op == "sym" and part.data not in vector_like and _is_entry(part.data, declared):
             inference.kinds.setdefault(part.data, SCALAR)
     for head, *values in groups:
         if head.op == "sym" and any(inference.kind(v) == SCALAR and "sum" in v.ops for v in values):
@@ -56,6 +51,30 @@ def infer_kinds(
         inference.kinds = inherited | inference.kinds
         inference.spread(parts, groups)
     return inference.kinds
+
+
+def certain_arrays(equations: Iterable[tuple[Expr, ...]], declared: Iterable[str]) -> set[str]:
+    """The names that are declared, bold or themselves transposed: the others may yet turn out to be scalars."""
+    parts = [part for sides in equations for side in sides for part in side.walk()]
+    transposed = [part.args[0] for part in parts if part.op == "transpose"]
+    marked = [part for part in parts if part.op == "sym" and is_bold(part.data)]
+    return {*declared, *(part.data for part in (*transposed, *marked) if part.op == "sym")}
+
+
+def _beside_transposes(parts: Iterable[Expr]) -> set[str]:
+    names: set[str] = set()
+    for part in parts:
+        if part.op in ("transpose", "norm", "inner") and "stack" not in part.ops:
+            names |= part.free
+        elif part.op == "mul":
+            names |= {b.data for a, b in pairwise(part.args) if a.op == "transpose" and b.op == "sym"}
+    return names
+
+
+def _is_entry(name: str, declared: Mapping[str, str]) -> bool:
+    if name.endswith("_{##}"):
+        return declared.get(name.removesuffix("_{##}")) == MATRIX
+    return "_{#}" in name and declared.get(name.replace("_{#}", "")) == COLUMN and not is_bold(name)
 
 
 class _Inference:

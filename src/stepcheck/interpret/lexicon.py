@@ -59,13 +59,14 @@ class Lexicon:
         self.topics = {topic for topic, pattern in TOPICS.items() if re.search(pattern, prose, re.IGNORECASE)}
         self.applied: set[str] = set()  # seen as f(x) or f(x, y)
         self.alone: set[str] = set()  # seen without a bracket after it
+        self.operators: set[str] = set()  # seen before a bracket
         self.heads: set[str] = set()  # seen alone on the left of an equals sign
         self.indices: set[str] = set()
         self.index_places: dict[tuple[str, int], set[int]] = defaultdict(set)
         self.upper_limits: dict[str, Node] = {}
         self.variables: Counter[str] = Counter()  # what functions take, and what is differentiated by
         self.integrated: set[str] = set()
-        self.distributions: dict[str, Node] = {}  # the first bracket seen after each letter
+        self.brackets: dict[str, Node] = {}  # the first bracket seen after each letter
         self._subscripted: list[Node] = []
         self._bound: set[str] = set(_USUAL_INDICES)
         self._marks: Counter[str] = Counter()
@@ -144,10 +145,12 @@ class Lexicon:
         if node.subscript is not BLANK:
             self._subscripted.append(node)
         is_powered = node.superscript is not BLANK and not is_prime(node.superscript)
+        if is_bracket(following, "[", "("):
+            self.operators.add(head_name(node))
         inside = following.base.kids[0] if is_bracket(following, "(") else BLANK
         if _is_argument_list(inside) and BLANK in (following.superscript, inside.superscript):
             self.applied.add(key)
-            self.distributions.setdefault(key, following.base)
+            self.brackets.setdefault(key, following.base)
             self.variables.update(head_name(item) for item in inside.items if is_symbol(item))
         elif (is_powered or not is_bracket(following, "(", "[")) and in_use:
             self.alone.add(key)

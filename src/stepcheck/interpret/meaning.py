@@ -6,14 +6,14 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from stepcheck.expr import build
-from stepcheck.expr.build import HALF, INFINITY, MINUS_ONE, PI, ZERO, E, neg, num, sym
+from stepcheck.expr.build import HALF, INFINITY, MINUS_ONE, PI, UNREAD, ZERO, E, neg, num, sym
 from stepcheck.expr.tree import ONE, Expr
 from stepcheck.interpret import binders, chance, derivatives
 from stepcheck.interpret.ellipses import DOTS, run_in
 from stepcheck.interpret.factors import Factors
 from stepcheck.interpret.lexicon import Lexicon, is_prime, is_transpose_mark
 from stepcheck.interpret.names import is_symbol, subscript_items
-from stepcheck.interpret.raw import CONSTANT, ONES, UNREAD, plus, raw, reciprocal, times
+from stepcheck.interpret.raw import CONSTANT, ONES, plus, raw, reciprocal, times
 from stepcheck.interpret.symbols import Symbol, read_symbol
 from stepcheck.syntax.nodes import BLANK, Node, Unreadable, tex
 
@@ -22,10 +22,11 @@ READINGS = {
     "wide sum": "the sum is read as covering the terms after it",
     "narrow sum": "a sum or limit is read as covering its first term only",
     "wide product": "the product is read as covering the factors after it",
+    "wide mean": "a mean is read as covering the factors after its bracket",
     "narrow operand": "an operator without brackets is read as acting on its first factor only",
     "other slash": "a slash is read with the other possible denominator",
     "other calls": "a bracket after a letter is read the other way: as a product or as an argument",
-    "other log power": "a power after a logarithm's bracket is read as a power of the logarithm",
+    "other powers": "a power after the bracket of a mean or logarithm is read on the other side of it",
     "other primes": "a prime is read the other way: as a transpose or as part of a name",
     "other superscripts": "a superscript is read the other way: as an index or as a power",
     "other parameters": "a distribution's parameters are read by the other usual convention",
@@ -266,7 +267,9 @@ def _add(meaning: Meaning, node: Node) -> Expr:
 
 def _fraction(meaning: Meaning, node: Node) -> Expr:
     if (derivative := derivatives.leibniz(node)) is not None:
-        return derivatives.differentiated(meaning, meaning.of(derivative.operand), derivative)
+        return derivatives.differentiated(
+            meaning, meaning.of(derivatives.in_full(meaning, derivative)), derivative
+        )
     top, bottom = map(meaning.of, node.kids)
     return raw("mul", top, raw("pow", bottom, MINUS_ONE, data="fraction"))
 

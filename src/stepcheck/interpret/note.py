@@ -67,7 +67,7 @@ class Note:
         self._last_lead = ""  # of the sentence before
         self._block = ""  # "theorem", "conclusion" once it has said "then", or "proof"
         self._goals: list[Statement] = []
-        self._after_display = False
+        self._after_display = self._after_paragraph = False
         for piece in document.pieces:
             self._add(piece)
         self._end_goals()
@@ -129,6 +129,7 @@ class Note:
         parts = (
             _SENTENCE_END.split(text.rstrip() + " ") if text.strip() else [" "] * (not self._after_display)
         )
+        self._after_paragraph = text[len(text.rstrip()) :].count("\n") > 1
         for at, part in enumerate(parts):
             if at:
                 self._new_sentence()
@@ -144,6 +145,10 @@ class Note:
                 self._lead += part
 
     def _add_formula(self, formula: Formula) -> None:
+        # Authors put blank lines round a display, in the middle of a sentence.
+        if self._after_paragraph and not formula.display and not self._after_display:
+            self._new_sentence()
+        self._after_paragraph = False
         try:
             if formula.error:
                 raise Unreadable(formula.error)

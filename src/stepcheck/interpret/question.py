@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from stepcheck.expr import build
 from stepcheck.expr.claims import Claim, Kind
 from stepcheck.expr.tree import Expr
 from stepcheck.interpret.context import Context
@@ -85,25 +84,21 @@ class Question:
         finally:
             shapes.dot_products = False
 
-    def _variables(self, left: Expr, right: Expr) -> tuple[Expr, ...]:
-        """What must not hide in the constant: as the text says, or what the chain's head is a function of."""
+    def named_variables(self) -> set[str]:
+        """What must not hide in a constant: as the text says, or what the chain's head is a function of."""
         head = self.context.reading.side(self.context.statement.head)
         named = list(self.context.varying)
         while head is not None and head.op == "fn":
             head = head.args[0]
         if not named and head is not None and head.op in ("prob", "call"):
-            named = [
-                s for arg in head.args[: head.data[1] if head.op == "prob" else None] for s in symbols_in(arg)
-            ]
-        names = {
-            symbol.data for symbol in named
-        } - self.context.reading.lexicon.indices or left.free & right.free
-        found = {
-            symbol.data: symbol
-            for symbol in symbols_in(build.call("", (left, right)))
-            if symbol.data in names
-        }
-        return tuple(found.values())
+            arguments = head.args[: head.data[1]] if head.op == "prob" else head.args
+            named = [symbol for argument in arguments for symbol in symbols_in(argument)]
+        return {symbol.data for symbol in named} - self.context.reading.lexicon.indices
+
+    def _variables(self, left: Expr, right: Expr) -> tuple[Expr, ...]:
+        names = self.named_variables() or left.free & right.free
+        symbols = symbols_in(left) + symbols_in(right)
+        return tuple({symbol.data: symbol for symbol in symbols if symbol.data in names}.values())
 
 
 def equation_of(context: Context, statement: Statement) -> list[Expr]:

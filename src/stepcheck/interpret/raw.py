@@ -20,11 +20,9 @@ from typing import Any
 from stepcheck.expr.build import MINUS_ONE, ZERO, sym
 from stepcheck.expr.tree import ONE, SCALAR, Expr, node
 
-UNREAD = "?"  # starts the name of a `call` that stands for notation we do not understand
 CONSTANT = sym(r"\text{const}")
 DUMMY = sym(r"u_\ast")  # the variable of f in f'(x)
 ONES = sym(r"\mathbf{1}")
-CHANCE = sym(r"\omega_\ast")  # the data that an estimated function depends on
 COUNTER = sym(r"i_\ast")  # the index that an ellipsis leaves unnamed
 
 

@@ -14,7 +14,7 @@ from stepcheck.interpret import chance
 from stepcheck.interpret.binders import UNSTATED_LIMIT
 from stepcheck.interpret.declarations import Declaration
 from stepcheck.interpret.facts import Fact, Move, is_head, moves_of
-from stepcheck.interpret.kinds import COLUMN, MATRIX, SCALAR, infer_kinds
+from stepcheck.interpret.kinds import COLUMN, MATRIX, SCALAR, certain_arrays, infer_kinds
 from stepcheck.interpret.meaning import Meaning
 from stepcheck.interpret.names import letter_of, with_bold, without_bold
 from stepcheck.interpret.raw import is_plain, raw, reciprocal, times
@@ -68,7 +68,8 @@ class Scope:
 
     @cached_property
     def shapes(self) -> Shapes:
-        shapes = Shapes(self.kinds, self.sizes)
+        declared = (declaration.name for declaration in self.declarations if declaration.kind)
+        shapes = Shapes(self.kinds, self.sizes, certain_arrays(self.equations, declared))
         if shapes.has_arrays:
             for sides in self.equations:
                 if not shapes.learn(*sides):

@@ -19,13 +19,16 @@ _RULES = algebra_shapes.RULES | analysis_shapes.RULES
 
 
 class Shapes:
-    def __init__(self, kinds: Mapping[str, str], sizes: Mapping[str, tuple[Expr, Expr] | None]) -> None:
+    def __init__(
+        self, kinds: Mapping[str, str], sizes: Mapping[str, tuple[Expr, Expr] | None], certain: set[str]
+    ) -> None:
         """`sizes` holds the declared ones, and None for a matrix that is only known to be square."""
         self.kinds = kinds
         self.matcher = Matcher()
         self.dot_products = False
         self.has_arrays = any(kind != SCALAR for kind in kinds.values())
         self._declared = sizes
+        self._arrays = {name for name in certain if kinds.get(name, SCALAR) != SCALAR}
         self._symbols: dict[str, tuple[Size, Size]] = {}
         self._limits: dict[str, Size] = {}
         self._ranges: dict[str, Size] = {}  # of the indices bound around the current subexpression
@@ -39,6 +42,14 @@ class Shapes:
         try:
             self.alike([self.slot(side) for side in sides], "equate", False)
         except ShapeError:
+            self.matcher.undo(mark)
+            return False
+        # A slip must not turn arrays into scalars, for which far more is true.
+        if any(
+            rows.is_one and columns.is_one
+            for key, (rows, columns) in self._symbols.items()
+            if key in self._arrays
+        ):
             self.matcher.undo(mark)
             return False
         return True

@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+from stepcheck.expr.build import UNREAD
 from stepcheck.expr.tree import Expr
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import Fact, is_head
 from stepcheck.interpret.names import head_name, is_symbol, letter_of
 from stepcheck.interpret.note import Statement
-from stepcheck.interpret.raw import ONES, UNREAD
+from stepcheck.interpret.raw import ONES
 from stepcheck.interpret.sizes import UNNAMED
 from stepcheck.judge.attempt import Attempt
 from stepcheck.judge.posing import pose

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from stepcheck.expr.build import ZERO
+from stepcheck.expr.build import UNREAD, ZERO
 from stepcheck.expr.settle import HIDDEN_DERIVATIVE
 from stepcheck.expr.tree import Expr
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import is_head, is_name, is_quantity
 from stepcheck.interpret.question import Question
-from stepcheck.interpret.raw import UNREAD
+from stepcheck.interpret.raw import CONSTANT
 from stepcheck.judge import verdict
 from stepcheck.judge.attempt import Attempt
 from stepcheck.judge.search import World
@@ -79,6 +79,9 @@ def is_claim(question: Question) -> bool:
     )
     if has_decimals or statement.chain.link == "if":
         return False
+    is_loose = question.relation == "propto" or CONSTANT.data in left.free | right.free
+    if is_loose and not question.named_variables():
+        return False
     if question.relation in ("<", "<=", ">", ">=") and (is_name(left) or is_name(right)):
         return False
     if not opens_chain(context):
@@ -133,7 +136,7 @@ def is_for_all_values(attempt: Attempt, complete: World) -> bool:
         )
         return is_derived and not is_system
     if not opens_chain(context):
-        return True
+        return bool(right.free) or not complete.claim.left.free  # else it may end in an equation to solve
     if leads_list(context) or (statement.role == "premise" and not is_computed(left)):
         return False
     if is_name(left):

@@ -9,11 +9,11 @@ from itertools import islice
 from stepcheck.diagnose.edits import COMMONEST, Edit, edits
 from stepcheck.diagnose.fixes import fix_for, surroundings
 from stepcheck.expr import build
+from stepcheck.expr.build import UNREAD
 from stepcheck.expr.claims import Claim
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.question import Question, premise_of
-from stepcheck.interpret.raw import UNREAD
 from stepcheck.judge import intent, verdict
 from stepcheck.judge.attempt import Attempt
 from stepcheck.judge.posing import pose

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from stepcheck.expr import build
+from stepcheck.expr.build import UNREAD
 from stepcheck.expr.claims import Claim
 from stepcheck.expr.rewrite import substitute, transform
 from stepcheck.expr.tree import Expr
 from stepcheck.interpret.names import letter_of
-from stepcheck.interpret.raw import UNREAD, is_plain, symbols_in
+from stepcheck.interpret.raw import is_plain, symbols_in
 
 
 def pose(claim: Claim) -> Claim:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from stepcheck.expr import build
+from stepcheck.expr.build import CHANCE
 from stepcheck.expr.claims import Claim
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import Move
 from stepcheck.interpret.meaning import READINGS
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.question import Question, premise_of
-from stepcheck.interpret.raw import CHANCE, symbols_in
+from stepcheck.interpret.raw import symbols_in
 from stepcheck.interpret.sizes import UNNAMED
 from stepcheck.judge import intent, verdict
 from stepcheck.judge.attempt import Attempt

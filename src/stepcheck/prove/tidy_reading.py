@@ -162,7 +162,12 @@ class Reading:
             index = next(places)
             if index.free.isdisjoint(open_):
                 matrix = take(matrix, self.value(index))
-            elif index.atom in open_ and index.atom.args[0].number == 1 and self.size(index.atom) is size:
+            elif (
+                index.atom
+                and index.atom in open_
+                and index.atom.args[0].number == 1
+                and self.size(index.atom) is size
+            ):
                 ends[side] = index.atom
             else:
                 return None
@@ -199,7 +204,7 @@ class Reading:
             raise Unsupported
         if kind == "var" and atom in self.written:
             return self.written[atom]
-        if (name := symbols.name_of(atom)) in self.originals and kind in ("var", "call"):
+        if (name := symbols.name_of(atom)) and name in self.originals and kind in ("var", "call"):
             like = self.originals[name]
             if kind == "var":
                 return build.sym(name, like.shape)

@@ -107,7 +107,9 @@ class _Cleaner:
         inside = self.out[mark + 1 :]
         if self.texts[start - 1] == r"\substack":
             self.out[mark + 1 :] = [x._replace(text=",") if x.text == r"\\" else x for x in inside]
-        if len(inside) == 1 and inside[0].kind != "digit" and inside[0].text not in ("+", "-"):
+        if inside and inside[0].text in ("^", "_") and mark and self.out[mark - 1].text not in ("^", "_"):
+            del self.out[mark]
+        elif len(inside) == 1 and inside[0].kind != "digit" and inside[0].text not in ("+", "-"):
             self.out[mark:] = [
                 inside[0] if inside[0].kind == "relation" else inside[0]._replace(start=start, end=end)
             ]

@@ -134,8 +134,8 @@ class _Parser:
                 items.append(node)
             elif self.sees(*_SIGNS, *_SEPARATORS):
                 break
-            else:
-                items.append(self.scripts(self.primary()))
+            elif not (node := self.scripts(self.primary())).is_("group", "") or node.kids[0] is not BLANK:
+                items.append(node)
         return joined("seq", items)
 
     def at_bar(self, items: list[Node], wants_operand: bool) -> Node | None:

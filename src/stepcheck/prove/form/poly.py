@@ -41,7 +41,7 @@ Number: TypeAlias = "int | Fraction"
 Mono: TypeAlias = "tuple[tuple[Atom, Number], ...]"
 
 HALF = Fraction(1, 2)
-WORK_BUDGET = 120_000
+WORK_BUDGET = 70_000
 LARGEST_BITS = 20_000
 
 
