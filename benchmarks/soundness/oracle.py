@@ -108,7 +108,7 @@ def _at_two_points(step, data, conditions):
 
 def _proportional(step, data, conditions):
     a, b, c, d = _at_two_points(step, data, conditions)
-    need(b.all() and d.all() and a.all())
+    need(all(x.all() for x in (a, b, c, d)))
     return np.abs(c / d / (a / b) - 1).max()
 
 
@@ -179,7 +179,11 @@ def _same_minimiser(step, data, conditions):
         except Undefined:
             continue
         return _excess(second, found, data)
-    raise Undefined
+    # Neither has a minimum that can be found, but a flipped sign still shows.
+    probes = _probes(data, data.value(step.claim.variables[0], {}).ravel())[16:32]
+    ours, theirs = (np.diff([height(probe) for probe in probes]) for height in heights)
+    need((ours * theirs < 0).all())
+    return 1.0
 
 
 _GAPS = {

@@ -13,9 +13,10 @@ from scipy import integrate, linalg, special
 
 OUTCOMES = ("x", "z", "t")  # the variables of every joint distribution, each with three values
 FUNCTIONS = {
-    **{name: getattr(np, name) for name in ("exp", "log", "abs", "sin", "cos", "tanh")},
+    **{name: getattr(np, name) for name in ("exp", "abs", "sin", "cos", "tanh")},
     **{name: getattr(special, name) for name in ("gamma", "erf", "binom")},
     "sign": lambda x: np.sign(np.round(x, 9)),
+    "log": lambda x: np.where((x != 1) & (np.abs(x - 1) < 1e-10), np.nan, np.log(x)),  # few digits are left
     "sigmoid": special.expit,
     "max": np.maximum,
     "min": np.minimum,
@@ -161,7 +162,10 @@ class Data:
 
     def _prob(self, expr, env):
         name, count = expr.data
-        table = self.once(("table", name), lambda rng: rng.dirichlet(np.full(27, 0.7)).reshape(3, 3, 3))
+        table = self.once(
+            ("table", name),
+            lambda rng: rng.dirichlet(np.full(27, 0.1 if self.seed % 4 == 3 else 0.7)).reshape(3, 3, 3),
+        )
 
         def mass(events):
             place = dict.fromkeys(OUTCOMES, slice(None))
@@ -181,7 +185,7 @@ class Data:
 
     def atoms(self, rng, shape):
         if self.seed % 3 == 2:
-            return rng.uniform(-2, 3) + rng.gamma(2, 0.05, shape)
+            return rng.uniform(-3, 7) + rng.gamma(2, 0.05, shape)
         return rng.gamma(2, 0.5, shape) - self.seed % 2
 
     def random(self, expr, indices, env):

@@ -110,6 +110,7 @@ def test_heavy_cancellation_is_not_a_difference():
         b.integral(x, div(x, add(ONE, power(x, TWO))), neg(INFINITY), INFINITY),
         b.integral(x, fn("sin", x), ZERO, INFINITY),
         b.integral(x, power(b.sqrt(x), num(6)), num(-1), ONE),
+        b.integral(x, b.sqrt(x), num(-1), ZERO),
         b.total(i, inverse(i), ONE, INFINITY),
         b.total(i, power(num(-1), i), ONE, INFINITY),
         b.total(i, power(TWO, i), ZERO, INFINITY),
@@ -121,6 +122,16 @@ def test_heavy_cancellation_is_not_a_difference():
 )
 def test_divergence_is_no_counterexample(divergent):
     assert isinstance(check(divergent, ONE), Undecided)
+
+
+def test_a_term_that_overflows_does_not_count_as_zero():
+    def same(value):
+        return fn("log", fn("exp", value))
+
+    series = b.total(i, inverse(same(mul(i, add(i, ONE)))), ONE, INFINITY)
+    area = b.integral(x, inverse(add(ONE, power(same(x), TWO))), neg(INFINITY), INFINITY)
+    assert not isinstance(check(series, ONE), Disagreement)
+    assert not isinstance(check(area, b.PI), Disagreement)
 
 
 def test_a_saddle_is_not_a_minimum():

@@ -57,9 +57,15 @@ def _exp(x: float) -> float:
     return math.inf if x > 709 else math.exp(x)
 
 
-_SHARED = ("log", "sin", "cos", "tan", "sinh", "cosh", "tanh")
+def _log(x: Value) -> Value:
+    """The logarithm of what has overflowed or underflowed is unknown, not infinite."""
+    return (math.log(x) if type(x) is not np.ndarray else np.log(x) + 0 / x) + 0 * x
+
+
+_SHARED = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 _FUNCTIONS: dict[str, tuple[Callable[[float], float], Callable[[Array], Array]]] = {
     "exp": (_exp, np.exp),
+    "log": (_log, _log),
     **{name: (getattr(math, name), getattr(np, name)) for name in _SHARED},
     **{
         f"arc{name}": (getattr(math, f"a{name}"), getattr(np, f"arc{name}")) for name in ("sin", "cos", "tan")

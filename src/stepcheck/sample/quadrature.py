@@ -154,7 +154,7 @@ def _total(
             inland = _rule(ends, points)[1][1:].reshape(-1, *(1,) * (terms.ndim - 1)) > 1e-12
             cuts = (finite[1:] != finite[:-1]) * np.where(inland, 1e9, 1.0)
             lost = lost + ((sizes[1:] + sizes[:-1]) * cuts).sum(0)
-            lost = lost + np.where(finite.any(0), 0.0, np.inf)
+            lost = lost + np.where((finite[1:] & inland).any(0), 0.0, np.inf)
         whole = terms.sum(0)
         value, mass, lost = value + whole, mass + sizes.sum(0), lost + 10 * (sizes[0] + sizes[-1])
         change = change + np.abs(whole - 2 * terms[::2].sum(0))
