@@ -40,7 +40,7 @@ def sym(name: str, shape: Shape = SCALAR, indices: Sequence[Expr] = ()) -> Expr:
 
 
 UNREAD = "?"  # starts the name of a `call` that stands for notation we do not understand
-CHANCE = sym(r"\omega_\ast")  # a hidden argument: the random data that an estimated function depends on
+CHANCE = node("sym", (), r"\omega_\ast", SCALAR)  # a hidden argument: the data behind an estimated function
 
 
 def call(name: str, arguments: Sequence[Expr], shape: Shape = SCALAR) -> Expr:

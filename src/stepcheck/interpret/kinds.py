@@ -54,7 +54,7 @@ def infer_kinds(
 
 
 def certain_arrays(equations: Iterable[tuple[Expr, ...]], declared: Iterable[str]) -> set[str]:
-    """The names that are declared, bold or themselves transposed: the others may yet turn out to be scalars."""
+    """The names that are declared, bold or themselves transposed. Others may yet turn out to be scalars."""
     parts = [part for sides in equations for side in sides for part in side.walk()]
     transposed = [part.args[0] for part in parts if part.op == "transpose"]
     marked = [part for part in parts if part.op == "sym" and is_bold(part.data)]

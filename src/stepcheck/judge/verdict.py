@@ -73,10 +73,9 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
             return undecided("it seems to hold under the stated constraints, but no proof was found")
         message = f"holds on random data, but {proof.reason}"
         return Finding("tested", message, conditions=tuple(conditions), uses=uses, evidence=outcome.evidence)
-    conditions += [
-        f"${latex(_as_written(c.subject, world))}$ {_CONDITIONS.get(c.kind, 'is ' + c.kind.replace('_', ' '))}"
-        for c in proof.conditions
-    ]
+    for condition in proof.conditions:
+        phrase = _CONDITIONS.get(condition.kind, f"is {condition.kind}")
+        conditions.append(f"${latex(_as_written(condition.subject, world))}$ {phrase}")
     message = "follows from the equation before" if claim.premise else "holds for all sizes and values"
     return Finding("proved", message, proof.method, tuple(dict.fromkeys(conditions)), uses, outcome.evidence)
 
