@@ -162,10 +162,13 @@ class Data:
 
     def _prob(self, expr, env):
         name, count = expr.data
+        name = "" if self.seed % 8 == 7 else name  # a divergence is smallest between equal distributions
         table = self.once(
             ("table", name),
-            lambda rng: rng.dirichlet(np.full(27, 0.1 if self.seed % 4 == 3 else 0.7)).reshape(3, 3, 3),
+            lambda rng: rng.dirichlet(np.full(27, 0.03 if self.seed % 4 == 3 else 0.7)).reshape(3, 3, 3),
         )
+
+        table = (table + 1e-6) / (1 + 27e-6)
 
         def mass(events):
             place = dict.fromkeys(OUTCOMES, slice(None))

@@ -134,6 +134,12 @@ def test_a_term_that_overflows_does_not_count_as_zero():
     assert not isinstance(check(area, b.PI), Disagreement)
 
 
+def test_a_side_that_rounds_to_zero_is_not_refuted_as_out_of_proportion():
+    lost = fn("log", fn("exp", fn("exp", sub(x, num(60)))))
+    assert not isinstance(check(lost, fn("exp", x), "proportional", variables=(x,)), Disagreement)
+    assert isinstance(check(mul(ZERO, x), fn("exp", x), "proportional", variables=(x,)), Disagreement)
+
+
 def test_a_saddle_is_not_a_minimum():
     saddle = sub(mul(transpose(w), w), mul(num(Fraction(101, 100)), power(b.row(w, ONE), TWO)))
     assert isinstance(check(saddle, b.filled(0, w.shape), "minimiser", variables=(w,)), Disagreement)

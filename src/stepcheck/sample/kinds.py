@@ -55,13 +55,21 @@ def _offset(claim: Claim, sample: Sample, thorough: bool) -> Test:
     return Test("equal", differences, note, lambda f: [each.world(f) for each in pair])
 
 
+def _with_zero(claim: Claim, sample: Sample, f: Arithmetic) -> tuple[Value, Value]:
+    """Both sides, if one is really 0 and not just too small for floats."""
+    left, right = _both(claim, sample, f)
+    if np.any(f.plain(left)) == np.any(f.plain(right)):
+        raise Invalid("a value is too small to compare")
+    return left, right
+
+
 def _proportional(claim: Claim, sample: Sample, thorough: bool) -> Test:
     pair = (sample, _elsewhere(claim, sample))
     left, right = (dual.join([_both(claim, each, FLOATS)[side] for each in pair], -1) for side in range(2))
     if not left.any() or not right.any():
         if not left.any() and not right.any():
             raise Invalid("both sides are 0")
-        return _direct(Claim("equal", claim.left, claim.right), sample, thorough)
+        return Test("equal", lambda f: _with_zero(claim, sample, f))
     largest = int(np.abs(right).argmax())
 
     def compared(f: Arithmetic) -> tuple[Value, Value]:
