@@ -89,6 +89,8 @@ class _Inference:
             scalars = expr.args
         elif expr.op in ("sum", "prod", "stack"):
             scalars = (expr.args[0], *expr.args[2:])
+        elif expr.op == "over" and is_identity(expr.args[0].data):
+            scalars = expr.args[:1]
         elif expr.op == "pow":
             base, exponent = expr.args
             is_small = base.op == "sym" and not is_capital(base.data) and not is_bold(base.data)

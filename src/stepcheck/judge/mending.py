@@ -11,7 +11,7 @@ from stepcheck.diagnose.fixes import fix_for, surroundings
 from stepcheck.expr import build
 from stepcheck.expr.build import UNREAD
 from stepcheck.expr.claims import Claim
-from stepcheck.expr.tree import ShapeError
+from stepcheck.expr.tree import Expr, ShapeError
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.question import Question, premise_of
 from stepcheck.judge import intent, verdict
@@ -86,27 +86,24 @@ class Mender:
 
     def _is_telling(self, start: World, world: World, before: World | None) -> bool:
         """Whether it holds for a reason that speaks of a slip."""
-        claim = world.claim
+        claim, written = world.claim, start.claim
+
+        def equal(a: Expr, b: Expr) -> bool:
+            return a.shape == b.shape and bool(self.bench.screen(replace(world, claim=Claim("equal", a, b))))
+
         if before is not None and _unread(pose(before.claim)) != _unread(pose(claim)):
             return False
-        if start.claim.premise is not None:
-            # Equations in a list are often alike by design.
-            pairs = zip(start.claim.premise, (start.claim.left, start.claim.right), strict=True)
-            return not all(
-                a.shape == b.shape and self.bench.screen(replace(world, claim=Claim("equal", a, b)))
-                for a, b in pairs
-            )
-        if start.claim.left is start.claim.right and intent.opens_chain(self.context):
+        if written.premise is not None:
+            # Equations in a list are often alike by design, and an identity follows from anything.
+            is_repeated = equal(written.premise[0], written.left) and equal(written.premise[1], written.right)
+            return not is_repeated and not equal(claim.left, claim.right)
+        if written.left is written.right and intent.opens_chain(self.context):
             return False  # `A^T = A` is one edit from `A = A`
-        is_vacuous = (
-            claim.kind == "equal" and claim.right.free and "argopt" not in claim.right.ops | claim.left.ops
+        is_plain = claim.kind == "equal" and "argopt" not in claim.left.ops | claim.right.ops
+        has_vanished = (
+            is_plain and written.right.size > 1 and equal(claim.left, build.mul(build.TWO, claim.right))
         )
-        return not (
-            is_vacuous
-            and self.bench.screen(
-                replace(world, claim=replace(claim, right=build.mul(build.TWO, claim.right)))
-            )
-        )
+        return not has_vanished
 
     def _score(self, mend: Mend) -> int:
         """How the edit bears on the neighbouring step that shares its term."""

@@ -125,11 +125,15 @@ class Refutation:
             for world in attempt.failures
             if self.bench.mismatch(world)[0] <= (not world.moves and not world.claim.premise)
         ]
+        # A guess at what a number stands for, if wrong, looks just like a slip.
+        worlds = [
+            w for w in worlds if not any(move.guess and move.rule and not move.fact for move in w.moves)
+        ]
         left, right = attempt.question.raw_sides()
         if left.op == "over" and left.data[0] in ("min", "max"):
             return []  # "=" between optimal values often means that the problems are equivalent
         if any(
-            side.op == "compare" or (side.op == "fn" and side.data in ("sign", "floor", "ceil"))
+            side.op in ("compare", "cases") or (side.op == "fn" and side.data in ("sign", "floor", "ceil"))
             for side in (left, right)
         ):
             return []  # values from so few agree by chance
@@ -196,11 +200,12 @@ class Refutation:
             for attempt in self.attempts:
                 if mends := self.mender.mends(attempt, [], slips):
                     return verdict.clash(first.clash, self.mender.fixes(mends)), attempt.question, ()
+        stacked = {fact.left.data for fact in context.facts if "stack" in fact.right.ops}
+        has_sizes = all(context.scope.sizes.get(name) or name in stacked for name in arrays if name[0] != "I")
         is_plain = (
-            not undeclared(context, names)
-            and not any("call" in side.ops for side in sides)
-            and self._is_misshapen(first.question)
+            has_sizes and not undeclared(context, names) and not any("call" in side.ops for side in sides)
         )
+        is_plain = is_plain and self._is_misshapen(first.question)
         return (verdict.clash(first.clash), first.question, ()) if context.closed or is_plain else None
 
     def _is_misshapen(self, question: Question) -> bool:
