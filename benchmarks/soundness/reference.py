@@ -151,6 +151,7 @@ class Data:
     def _deriv(self, expr, env):
         variable, body, point = expr.args
         at = self.value(point, env)
+        need(np.abs(at).max() < 1e3)  # or the step is lost in rounding
         slopes = []
         for direction in np.eye(at.size):
             h = self.step * direction.reshape(at.shape)
@@ -187,6 +188,8 @@ class Data:
         return (name if any(name in names for names in self.assumptions.independent) else "shared"), 6
 
     def atoms(self, rng, shape):
+        if self.seed > 12 and self.seed % 5 == 4:  # some powers of a negative number exist only at integers
+            return rng.integers(-3, 4, shape) * 1.0
         if self.seed % 3 == 2:
             return rng.uniform(-3, 7) + rng.gamma(2, 0.05, shape)
         return rng.gamma(2, 0.5, shape) - self.seed % 2
