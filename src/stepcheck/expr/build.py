@@ -314,6 +314,9 @@ def size_product(*sizes: Expr) -> Expr:
     return mul(*([num(number)] if number != 1 else []), *symbols)
 
 
+UNKNOWN_SIZE = "?"
+
+
 def describe(shape: Shape) -> str:
     """A shape in words, for messages."""
     rows, columns = map(_size_text, shape)
@@ -329,9 +332,9 @@ def _size_text(size: Expr) -> str:
         return "(" + ("+" if size.op == "add" else "·").join(map(_size_text, size.args)) + ")"
     name = repr(size)
     # Sizes that the note never names have an internal name, which would tell the reader nothing.
-    return (
-        "?" if size.args or "operatorname" in name else name if name.isalnum() or name == "?" else f"${name}$"
-    )
+    if size.args or "operatorname" in name:
+        return UNKNOWN_SIZE
+    return name if name.isalnum() or name == UNKNOWN_SIZE else f"${name}$"
 
 
 def _derivative_shape(body: Expr, variable: Expr) -> Shape:

@@ -63,9 +63,11 @@ def _reach(meaning: Meaning, items: Sequence[Node], place: int, later: list[Node
     is_bracketed = len(items) == place + 2 and items[-1].is_("group", "[", r"\{")
     uses = [count + 1 for count, term in enumerate(later) if names & meaning.of(term.kids[0]).free]
     reach = max(uses) if uses and not meaning.reads("narrow sum") else 0
-    is_open_ended = items[place + 1].is_("sign", "-") or (is_outermost and not place and not is_bracketed)
-    if is_summation(operator) and is_open_ended and reach < len(later) and meaning.reads("wide sum"):
-        return len(later)
+    if is_summation(operator) and reach < len(later):
+        is_signed = items[place + 1].is_("sign", "-")
+        is_open_ended = is_outermost and not place and not is_bracketed
+        if (is_signed or is_open_ended) and meaning.reads("wide signed sum" if is_signed else "wide sum"):
+            return len(later)
     return reach
 
 
@@ -89,8 +91,8 @@ def _ranges(meaning: Meaning, subscript: Node) -> list[tuple[Expr, Node]]:
     return found + [(variable, BLANK) for variable in waiting]
 
 
-def summation(meaning: Meaning, operator: Node, factors: list[Expr]) -> list[Expr]:
-    """The sum or product, and then the factors after the last one that uses its index."""
+def summation(meaning: Meaning, operator: Node, factors: list[Expr], set_off: set[Expr]) -> list[Expr]:
+    """The sum or product, and then the factors that it does not cover."""
     op = "sum" if operator.base.text in (r"\sum", r"\Sigma") else "prod"
     if operator.subscript is BLANK:
         used = sorted(times(factors).free & meaning.lexicon.indices & set("ijk"))
@@ -101,8 +103,12 @@ def summation(meaning: Meaning, operator: Node, factors: list[Expr]) -> list[Exp
         ranges = _ranges(meaning, operator.subscript)
     names = {variable.data for variable, _ in ranges}
     covered = max((at + 1 for at, factor in enumerate(factors) if names & factor.free), default=len(factors))
-    if op == "prod" and covered < len(factors) and meaning.reads("wide product"):
-        covered = len(factors)
+    if op == "prod" and covered < len(factors):
+        is_apart = factors[covered] in set_off or not factors[covered].ops.isdisjoint(
+            ("prob", "normal", "prod")
+        )
+        if meaning.reads("wide product") if is_apart else not meaning.reads("narrow product"):
+            covered = len(factors)
     body = times(factors[:covered])
     for variable, restriction in reversed(ranges):
         body = _summed(meaning, op, variable, restriction, operator.superscript, body)

@@ -31,6 +31,7 @@ class Factors:
         self.meaning = meaning
         self.items = items
         self.at = 0
+        self.set_off: set[Expr] = set()  # the factors that follow a product sign or a closing bracket
 
     @property
     def next(self) -> Node:
@@ -54,6 +55,7 @@ class Factors:
             elif self.next.is_("sign", *_TIMES):
                 is_dot = self.take().text == r"\cdot"
                 first, *others = self.unit()
+                self.set_off.add(first)
                 may_be_inner = (
                     is_dot
                     and all(f.op in ("sym", "add") for f in (factors[-1], first))
@@ -69,7 +71,13 @@ class Factors:
                 bar = self.take()
                 factors = [binders.evaluated(self.meaning, times(factors), bar.subscript, bar.superscript)]
             else:
-                factors += self.unit()
+                follows_bracket = (
+                    len(factors) == 1
+                    and is_bracket(self.items[self.at - 1], "(", "[")
+                    and not is_symbol(self.items[self.at - 2])
+                )
+                factors += (unit := self.unit())
+                self.set_off.update(unit[:follows_bracket])
         while DOTS in factors:
             run = run_in(factors)
             factors = [*run.before, raw("prod", run.counter, run.term, run.first, run.last), *run.after]
@@ -114,7 +122,7 @@ class Factors:
             first, *others = self.unit()
             return [neg(first) if node.text == "-" else first, *others]
         if binders.is_summation(node):
-            return binders.summation(self.meaning, node, self.operands())
+            return binders.summation(self.meaning, node, self.operands(), self.set_off)
         if base.is_("sign", r"\int", r"\iint", r"\iiint"):
             return [self.integral(node)]
         if base.is_("name", "argmin", "argmax", "lim") or (
@@ -240,10 +248,17 @@ class Factors:
     def moment(self, operator: Node) -> Expr:
         # In E(x - m)(x - m)^T the first bracket is only a factor.
         may_go_on = is_bracket(self.next, "(") and self.at + 1 < len(self.items)
-        goes_on = may_go_on and (functions.is_transposed(self.next) or self.meaning.reads("wide mean"))
+        goes_on = may_go_on and (
+            functions.is_transposed(self.next)
+            or (self.next.base.kids[0].kind == "add" and self.meaning.reads("wide mean"))
+        )
         if is_bracket(self.next, *_BRACKETS) and not goes_on:
             bracket = self.take()
-            if bracket.superscript.kind == "num" and self.meaning.reads("other powers"):
+            if (
+                bracket.superscript.kind == "num"
+                and bracket.base.kids[0].kind == "add"
+                and self.meaning.reads("other powers")
+            ):
                 return chance.moment(self.meaning, operator, bracket)
             value = self.scripted(chance.moment(self.meaning, operator, bracket.base.kids[0]), bracket)
         else:

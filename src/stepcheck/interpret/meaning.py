@@ -19,7 +19,9 @@ from stepcheck.syntax.nodes import BLANK, Node, Unreadable, tex
 
 # The other ways to read a formula, and how a result says that it took one.
 READINGS = {
-    "wide sum": "the sum is read as covering the terms after it",
+    "wide signed sum": "the sum is read as covering the terms after it",
+    "wide sum": "the sum covers the terms after it",
+    "narrow product": "the product does not cover the factors after the last one with its index",
     "narrow sum": "a sum or limit is read as covering its first term only",
     "wide product": "the product is read as covering the factors after it",
     "wide mean": "a mean is read as covering the factors after its bracket",
@@ -34,9 +36,11 @@ READINGS = {
     "bits": "logarithms are read to base 2",
     "row gradient": "gradients are read in numerator layout",
     "column jacobian": "Jacobians are read in denominator layout",
-    "others fixed": "a derivative is read as holding the other symbols fixed",
+    "others fixed": "the derivative holds fixed a symbol that is defined by its variable",
     "dot products": "two vectors side by side are read as their dot product",
 }
+# Each of these would also excuse a classic slip, so a step that needs one is left open.
+DOUBTFUL_READINGS = frozenset(("wide sum", "narrow product", "others fixed"))
 _COMPARISONS = {
     "=": ("=", 1),
     "!=": ("!=", 1),

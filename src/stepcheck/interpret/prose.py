@@ -84,7 +84,10 @@ def attributes_in(text: str) -> frozenset[str]:
 
 
 def _has_unknown_words(text: str) -> bool:
-    return bool(text) and len(re.sub(words.HARMLESS, "", _understood(text)[1])) > 1
+    rest = re.sub(words.HARMLESS, " ", _understood(text)[1]).strip() if text else ""
+    return len(rest) > 1 and (
+        re.search(words.NAMING, text) is None or re.search(words.QUALIFYING, rest) is not None
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -193,7 +196,7 @@ def _predicate(following: _Mention, is_last: bool) -> str:
         return ""
     after = after if is_last else after[: len(after) - len(_own_words(after))]
     after = re.split(
-        r"[;:]|,? (and |so |then |but )(?=the |an? |we |its? |let )|, (then|so|we|the)\b", after
+        r"[;:]|,? (and |so |then |but )(?=the |an? |we |its? |let )|, (then|so|we|the|where)\b", after
     )[0]
     return re.sub(r" (of|for|on|between|with finite) (?!full|length|size|dimension).*", "", after)
 
@@ -227,6 +230,9 @@ def _relations(
     value = mention.value
     if re.search(words.FUNCTION_OF, mention.before) and mention.symbols:
         yield Varying(tuple(mention.symbols))
+    if re.search(words.INDEPENDENT_OF, mention.before) and subject and mention.symbols:
+        yield Independence((tuple(subject), tuple(mention.symbols)))
+        yield from (Declaration(symbol, frozenset({"random"})) for symbol in (*subject, *mention.symbols))
     if value is None or len(subject) != 1:
         return
     other = following.value

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from stepcheck.interpret.shapes import Shapes
 
 UNIT = Size(ONE)
-_UNKNOWN = build.sym("?")
+_UNKNOWN = build.sym(build.UNKNOWN_SIZE)
 
 
 @dataclass(slots=True)

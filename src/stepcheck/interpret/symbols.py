@@ -87,7 +87,8 @@ def _superscript_parts(superscript: Node) -> list[Node]:
 
 def _names_it(meaning: Meaning, name: str, part: Node) -> bool:
     if is_prime(part):
-        return meaning.lexicon.prime_transposes == meaning.reads("other primes")
+        may_be_array = meaning.lexicon.prime_transposes or is_capital(name) or is_bold(name)
+        return meaning.lexicon.prime_transposes == (may_be_array and meaning.reads("other primes"))
     if part.is_("sign", r"\circ", r"\odot") or part.factors[0].is_("sign", r"\circ", r"\odot"):
         return part.kind == "sign"
     if part.kind in ("name", "words") or part.is_("sign", *_NAMING_SIGNS) or part.kind == "list":

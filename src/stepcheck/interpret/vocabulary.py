@@ -46,6 +46,7 @@ ATTRIBUTES = (
     (_any("orthonormal columns", "列正交"), "matrix orthonormal_columns"),
     (r"ortho(gonal|normal)(?=.*matri|\W*$)|rotation matri\w*|正交矩?阵", "square orthonormal_columns"),
     (_any("unit (vectors?|length|norm)", "单位向量"), "column orthonormal_columns"),
+    (_any("full row rank"), "matrix"),
     (_any("idempotent", "幂等"), "square idempotent"),
     (_any("full[ -](column[ -])?rank, linearly independent columns", "满秩"), "matrix full_column_rank"),
     (r"invertible(?!.*function)|non-?singular|可逆|非奇异", "square full_column_rank"),
@@ -91,13 +92,21 @@ HARMLESS = _any(
     " 样本 变量 参数 系数 权重 输[入出] 乘子 具有 表示",
 )
 
+# "x is the failure rate" only names x, but these words in such a phrase give it a property.
+QUALIFYING = _any(
+    r"\w+(al|ic|ed|ive|ar|ent|ant|ous|less|ian|ary|able|itz), even, odd, unit, probabilit*, proportion*, share*,"
+    "fraction*, rotation*, reflection*, permutation*, norms?, bounds?, m(ax|in)im*, largest, smallest, states",
+    "正交 垂直 归一 标准化 中心化 单位 线性 概率 旋转 投影 置换 最[大小] 上界 下界",
+)
+NAMING = _any("an?, the, its, their, our, two, three", "是 为")
+
 # The grammar that ties words to symbols.
 CHINESE = r"[\u4e00-\u9fff]"
 COPULA = r"\s*(,\s*)?(which |each |all |both )?(is|are|be|has|have|denotes?|an?|the|for|as)(?![a-z])"
 CHINESE_PREDICATE = r"^\s*[都均也]?(是|为(?!了))|^\s*(?!的).{0,6}(独立|对称|正定|可逆|满秩|正交|垂直)"
 PHRASE_BREAK = _any(
     "and, or, with, of, for, where, let, that, by, to, from, on, in, if, then, so, given, than, at, into,"
-    "over, against, when, whose, maps, under, between, times, plus",
+    "over, against, when, whose, maps, under, between, times, plus, after, before, per",
     "[,;:()，；：、（）且和与及对由设令记把]",
 )
 LIST_JOINER = r"\s*(,|，|、)?\s*(and( the [a-z ]{1,20})?|和|与|及)?\s*"
@@ -108,7 +117,8 @@ MOMENTS = {
     "variance": r"\b(co)?variance( matrix)?\s*$|方差(矩阵)?为?\s*$",
     "deviation": r"standard deviation\s*$|标准差为?\s*$",
 }
-HAS_MOMENT = _any("with, has, have, having", "服从 具有")
+HAS_MOMENT = _any("with, has, have, having", "服从 具有 的")
+INDEPENDENT_OF = r"(?<!not )independent of( the)?( \w+){0,2}\s*$|独立于\s*$"
 ZERO_MEAN = _any("mean zero, zero[ -]mean", "零均值 均值为零")
 NORMAL_LAW = _any("gaussian, normal*", "高斯 正态")
 ROWS = r"\brows? (are |is )?$|的行为?\s*$"

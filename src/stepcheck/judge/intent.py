@@ -145,7 +145,8 @@ def is_for_all_values(attempt: Attempt, complete: World) -> bool:
         left.ops | right.ops <= {"sym", "num", "add", "mul", "pow"} and complete.claim.left.is_scalar
     )
     is_stated_for_all = statement.role == "derived" or context.says(words.FOR_ALL)
-    is_intricate = not is_arithmetic and left.size + right.size >= _INTRICATE
+    has_laws = not (left.ops | right.ops).isdisjoint(("det", "trace", "sum", "prod", "expect", "cov"))
+    is_intricate = has_laws or (not is_arithmetic and left.size + right.size >= _INTRICATE)
     return is_computed(left) or complete.claim.kind != "equal" or is_stated_for_all or is_intricate
 
 

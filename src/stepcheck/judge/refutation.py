@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from stepcheck.diagnose import explain
 from stepcheck.diagnose.edits import COMMONEST, RARER, SLIPS, WEAK
+from stepcheck.expr.build import UNKNOWN_SIZE
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
@@ -200,8 +201,7 @@ class Refutation:
             for attempt in self.attempts:
                 if mends := self.mender.mends(attempt, [], slips):
                     return verdict.clash(first.clash, self.mender.fixes(mends)), attempt.question, ()
-        stacked = {fact.left.data for fact in context.facts if "stack" in fact.right.ops}
-        has_sizes = all(context.scope.sizes.get(name) or name in stacked for name in arrays if name[0] != "I")
+        has_sizes = UNKNOWN_SIZE not in str(first.clash)
         is_plain = (
             has_sizes and not undeclared(context, names) and not any("call" in side.ops for side in sides)
         )

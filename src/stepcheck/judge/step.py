@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import islice
 
 from stepcheck.expr import build
 from stepcheck.expr.build import CHANCE
 from stepcheck.expr.claims import Claim
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import Move
-from stepcheck.interpret.meaning import READINGS
+from stepcheck.interpret.meaning import DOUBTFUL_READINGS, READINGS
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.question import Question, premise_of
 from stepcheck.interpret.raw import symbols_in
@@ -96,13 +97,28 @@ class StepJudge:
                     a.start and a.start.claim == attempt.start.claim for a in self.attempts
                 ):
                     continue
-                for judged in self._confirmed(attempt, _OTHER_READING_BUDGET):
-                    if other.readings[0] == question.readings[0] or self._previous_allows(other.readings[0]):
+                for judged in islice(self._confirmed(attempt, _OTHER_READING_BUDGET), 1):
+                    if other.readings[0] != question.readings[0] and not self._previous_allows(
+                        other.readings[0]
+                    ):
+                        self.conflict = other.readings[0] or question.readings[0]
+                    elif doubtful := sorted(DOUBTFUL_READINGS.intersection(other.readings)):
+                        yield from self._ambiguous(other, doubtful[0])
+                    else:
                         yield judged
-                    self.conflict = other.readings[0] or question.readings[0]
-                    break
                 if attempt.clash is None and self.attempts[0].clash is not None:
                     self.attempts.append(attempt)
+
+    def _ambiguous(self, question: Question, reading: str) -> Iterator[Judged]:
+        """Except that a sum which merely loses its brackets at the end of a chain is the slip itself."""
+        is_last = self.link == len(self.statement.chain.relations) - 1
+        meanings = [self.context.reading.under(way).of(question.nodes[0]) for way in ("", reading)]
+        if not (reading == "wide sum" and is_last and meanings[0] is meanings[1]):
+            yield Judged(
+                verdict.undecided(
+                    f"it holds only if {READINGS[reading]}; make that plain, or look for a slip"
+                )
+            )
 
     def _own_list(self, question: Question) -> list[Statement]:
         """The equations above this one in a list. It is judged against the last of them alone."""
