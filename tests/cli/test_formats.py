@@ -37,7 +37,7 @@ error: 50% {is} lost
 error: c.md: the file is empty
 
 2 steps in 1 file: 1 refuted, 1 open; 1 file not checked
-1 mistake can be mended with --fix; --diff shows how
+--fix may mend 1 mistake; --diff shows how
 """
     )
 

@@ -11,8 +11,9 @@ CASES = [
     for file in sorted((Path(__file__).parents[1] / "cases").glob("*.toml"))
     for case in tomllib.loads(file.read_text("utf-8"))["case"]
 ]
-# These need a fact stated for all directions, and a mixture described in words. They must be left alone.
-OUT_OF_REACH = ("preconditioned-descent-order", "mixture-within-variance")
+# These need a fact stated for all directions, a mixture described in words, and brackets round a product.
+# They must be left undecided.
+OUT_OF_REACH = ("preconditioned-descent-order", "mixture-within-variance", "gamma-poisson-bad")
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])

@@ -89,3 +89,37 @@ def test_a_slip_that_is_not_carried_on_has_a_safe_fix(steps_of):
     note = r"$$\begin{aligned} (a+b)^2 - b^2 &= a^2 - 2ab \\ &= a (a + 2b) \end{aligned}$$"
     fix = steps_of(note)[0].finding.fixes[0]
     assert (fix.safe, fix.replacement, note[fix.place.column - 1]) == (True, "+", "-")
+
+
+STATIONARY = r"""Let $S \in \mathbb{R}^{d \times d}$ be symmetric, $u \in \mathbb{R}^d$ and $c \in \mathbb{R}$. Then
+$$\frac{\partial}{\partial u} (u^T S u - c u^T u) = 2 S u - 2 c u.$$
+Setting the gradient to zero gives %s"""
+
+
+@pytest.mark.parametrize("delimiter", ["$", "$$"])
+@pytest.mark.parametrize(("result", "verdict"), [("S u = c u", "proved"), ("S u = -c u", "refuted")])
+def test_a_derivative_is_set_to_zero_in_words(verdicts, delimiter, result, verdict):
+    assert verdicts(STATIONARY % f"{delimiter}{result}{delimiter}") == ["proved", verdict]
+
+
+def test_a_solution_follows_from_an_equation_in_running_text(steps_of):
+    note = r"""Let $K, B \in \mathbb{R}^{n \times m}$ and $S \in \mathbb{R}^{m \times m}$. We find $K S = B$, and so
+$$K = S^{-1} B.$$"""
+    finding = steps_of(note)[-1].finding
+    assert (finding.verdict, finding.fixes[0].replacement) == ("refuted", "B S^{-1}")
+
+
+def test_the_fix_is_not_put_on_a_line_that_holds(steps_of):
+    note = "\\begin{aligned} 2 (a - b) &= 2a - 2b \\\\\n &= 2a - b \\end{aligned}"
+    fix = steps_of(note)[-1].finding.fixes[0]
+    assert (fix.place.line, fix.replacement.strip()) == (2, "2")
+
+
+def test_an_assumption_that_is_not_understood_is_reported(steps_of):
+    (step,) = steps_of("<!-- stepcheck: assume $R$ is symetric -->")
+    assert step.finding.verdict == "open" and "$R$" in step.finding.message
+
+
+def test_a_slip_does_not_turn_arrays_into_scalars(verdicts):
+    note = r"""$$c^T c = c + 1 + a^T a$$ and so $$\begin{aligned} r &= (a^T c)^2 \\ &= a^T a c^T c \end{aligned}$$"""
+    assert verdicts(note)[-1] not in ("tested", "proved")

@@ -36,7 +36,7 @@ SLIPS = {
     "exponent": "an exponent is wrong",
     "transpose": "a transpose is lost or misplaced",
     "inverse": "an inverse is lost or misplaced",
-    "order": "two factors are in the wrong order",
+    "order": "factors are in the wrong order",
     "index": "an index is wrong or lost",
     "limit": "a limit is wrong",
     "symbol": "a symbol is wrong",
@@ -167,8 +167,18 @@ def _number(site: _Site, around: Surroundings) -> _Local:
         for other in dict.fromkeys(
             (value - 1, value + 1, value * 2, *([value // 2] if value % 2 == 0 else []))
         ):
-            if 0 < other != value and value and (other < 10 or site.role != "exponent"):
-                yield node.with_text(str(other)), _replacing(node, str(other))
+            is_power = site.parent.superscript is node
+            if not value or other <= 0 or (is_power and other not in range(2, 10)):
+                continue
+            is_coefficient = (
+                site.parent.kind == "seq"
+                and site.parent.kids[0] is node
+                and site.parent.kids[1].kind != "sign"
+            )
+            yield (
+                node.with_text(str(other)),
+                _replacing(node, "" if other == 1 and is_coefficient else str(other)),
+            )
 
 
 def _factor(site: _Site, around: Surroundings) -> _Local:
@@ -193,7 +203,7 @@ def _exponent(site: _Site, around: Surroundings) -> _Local:
     node = site.node
     if _is_operand(site) and node.superscript is BLANK:
         yield _with_power(node, _TWO, "2")
-    elif _is_operand(site) and node.superscript.kind == "num":
+    elif site.role == "term" and node.superscript.kind == "num" and node.base.kind != "sign":
         yield _with_power(node, BLANK, "")
 
 
@@ -227,6 +237,12 @@ def _order(site: _Site, around: Surroundings) -> _Local:
     for at, (a, b) in enumerate(zip(kids, kids[1:], strict=False)):
         if around.is_array(a) and around.is_array(b):
             yield site.node.with_kids(*kids[:at], b, a, *kids[at + 2 :]), Change(a.start, b.end, (b, " ", a))
+    if len(kids) > 2 and all(map(around.is_array, kids)):
+        for order in ((*kids[1:], kids[0]), (kids[-1], *kids[:-1]), (kids[-1], *kids[1:-1], kids[0])):
+            yield (
+                site.node.with_kids(*order),
+                _replacing(site.node, *(part for kid in order for part in (" ", kid))),
+            )
 
 
 def _index(site: _Site, around: Surroundings) -> _Local:

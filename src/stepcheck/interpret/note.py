@@ -154,7 +154,9 @@ class Note:
                 raise Unreadable(formula.error)
             found = chains(formula)
         except Unreadable as error:
-            self.unread.append((formula, str(error), len(self.statements)))
+            self.unread.append(
+                (formula, formula.error or f"the formula could not be read: {error}", len(self.statements))
+            )
             return
         for chain in found:
             self._add_chain(chain)

@@ -172,11 +172,7 @@ def _description(
 ) -> tuple[str, list[tuple[Expr, Expr | None]]]:
     """The words about a mention, before it and after it, and the sizes among them."""
     before = _own_words(mention.before)
-    if (
-        mention.before == before
-        and re.match(words.COPULA, before)
-        and re.match(r"\s*(is|are|be|has|have)\b", before)
-    ):
+    if mention.before == before and re.match(words.COPULA, before) and re.match(r"\s*(is|are|be)\b", before):
         before = ""
     after = "" if re.match(r"\s*of\b", mention.before) else _predicate(following, is_last)
     sizes = (

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from stepcheck.expr.build import ZERO
 from stepcheck.expr.claims import Claim, Kind
 from stepcheck.expr.tree import Expr
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import is_head
+from stepcheck.interpret.names import letter_of
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.raw import CONSTANT, is_plain, plus, symbols_in
 from stepcheck.interpret.reading import EQUALITIES
@@ -23,6 +25,8 @@ KINDS: dict[str, tuple[Kind, bool]] = {
     ">": ("below", True),
     "propto": ("proportional", False),
 }
+_DERIVATIVES = ("partial", "deriv")
+_REACH = 60  # how many statements back a premise may stand
 
 
 @dataclass(frozen=True)
@@ -101,46 +105,66 @@ class Question:
         return tuple({symbol.data: symbol for symbol in symbols if symbol.data in names}.values())
 
 
+def is_set_to_zero(context: Context, statement: Statement) -> bool:
+    """Whether it works out a derivative, which the step can only follow from once that is set to zero."""
+    head, last = context.reading.side(statement.head), context.reading.sides(statement)[-1]
+    is_derivative = head is not None and head.op in _DERIVATIVES and last is not None and last.op != "num"
+    return is_derivative and context.sides[0].ops.isdisjoint(_DERIVATIVES)
+
+
 def equation_of(context: Context, statement: Statement) -> list[Expr]:
     """What a chain comes down to: `grad = ... = 0` is about its end, and `a = b = c` about a and c."""
     sides = context.reading.sides(statement)
     first, last, before = context.reading.side(statement.head), sides[-1], sides[-2]
-    if before is not None and last is not None and (last.op == "num" or is_plain(before)):
+    if is_set_to_zero(context, statement):
+        first, last = last, ZERO
+    elif before is not None and last is not None and (last.op == "num" or is_plain(before)):
         first = before
     return [first, last] if first is not None and last is not None else []
 
 
 def premise_of(context: Context) -> Statement | None:
     """The equation that the first relation of a chain may be said to follow from."""
-    here, statements = context.statement, context.reading.note.statements
-    if (
-        context.link
-        or here.head is not here.chain.terms[0]
-        or here.chain.relations[0].text != "="
-        or here.chain.link in ("where", "if")
-    ):
+    here, chain = context.statement, context.statement.chain
+    if context.link or here.head is not chain.terms[0] or chain.relations[0].text != "=" or here.explains:
         return None
-    earlier = [
-        s
-        for s in reversed(statements[max(here.number - 60, 0) : here.number])
-        if s.scope == here.scope and s.chain.relations
-    ]
-    nearby = [
-        s
-        for s in earlier
-        if (s.display and here.display and s.chain.link not in ("where", "if")) or here.chain.link == "arrow"
-    ][:1]
+    before = context.reading.note.statements[max(here.number - _REACH, 0) : here.number]
+    earlier = [s for s in reversed(before) if s.scope == here.scope and s.chain.relations]
     cited = [s for s in earlier if set(s.chain.labels) & set(here.cited)]
     ours = frozenset().union(*(side.free for side in context.sides[:2]))
-    for candidate in (*nearby, *cited):
-        is_equation = all(
-            sign.text in EQUALITIES for sign in candidate.chain.relations
-        ) and candidate.role not in ("goal", "denied")
-        if (
-            is_equation
-            and (sides := equation_of(context, candidate))
-            and (sides[0].free | sides[1].free) & ours
-        ):
+    for candidate in (*_just_before(context, earlier), *cited):
+        is_equation = all(sign.text in EQUALITIES for sign in candidate.chain.relations)
+        sides = (
+            equation_of(context, candidate)
+            if is_equation and candidate.role not in ("goal", "denied")
+            else []
+        )
+        if sides and (sides[0].free | sides[1].free) & ours:
             restates = is_head(sides[0]) and sides[0] is context.sides[0]
             return None if restates else candidate
     return None
+
+
+def _just_before(context: Context, earlier: list[Statement]) -> list[Statement]:
+    here = context.statement
+    if here.chain.link == "arrow":
+        return earlier[:1]
+    if not here.display and here.role != "derived":
+        return []
+    # A result in running text is part of the argument too.
+    nearby = [
+        s
+        for s in earlier
+        if not s.explains and (s.display or (s.role == "derived" and s.sentence is here.sentence))
+    ]
+    if not nearby or not is_set_to_zero(context, nearby[0]):
+        return nearby[:1]
+    # Of several derivatives, the one by the symbol that is solved for.
+    letters = set(map(letter_of, context.sides[0].free))
+    heads = [(s, context.reading.side(s.head)) for s in nearby if s.chain.formula is nearby[0].chain.formula]
+    solved = [
+        s
+        for s, head in heads
+        if head and head.op in _DERIVATIVES and letters & set(map(letter_of, head.args[-1].free))
+    ]
+    return (solved or nearby)[:1]

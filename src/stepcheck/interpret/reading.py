@@ -96,6 +96,8 @@ class Reading:
             runs = [run for statement in statements for run in _runs(statement, self.sides(statement))]
             remarks = list(self._remarks(sentence, statements))
             new = [remark for remark in remarks if isinstance(remark, Declaration)]
+            if statements and (sentence.assumed or self.closed and not statements[0].display):
+                self._report_unknown_words(statements, remarks)
             if sentence.section != section or _conflict(declarations, new):
                 earlier = self.facts[max(first_fact - _EARLIER_FACTS, 0) : first_fact]
                 self.scopes.append(
@@ -116,6 +118,14 @@ class Reading:
             for statement in statements:
                 statement.scope = len(self.scopes)
                 self.facts += self._facts(statement) if statement.role != "denied" else ()
+
+    def _report_unknown_words(self, statements: list[Statement], remarks: list[Remark]) -> None:
+        """An assumption that is meant for us must not be dropped in silence."""
+        described = [r for r in remarks if isinstance(r, Declaration) and r.words & {"described", "tied"}]
+        if described:
+            reason = f"what is assumed of ${described[0].name.replace('#', 'i')}$ is not understood"
+            self.note.unread.append((statements[0].chain.formula, reason, statements[0].number))
+            self.closed = False
 
     def _remarks(self, sentence: Sentence, statements: list[Statement]) -> Iterator[Remark]:
         if not statements:

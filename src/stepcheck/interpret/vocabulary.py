@@ -166,7 +166,7 @@ OUTSIDE = _any(
 APPROXIMATE = _any(
     "approximat*, taylor, (first|second)[ -]order(?! (cond|optim)), roughly, large, small, stirling*,"
     r"asymptot*, modul[oa], mod, (drop|omit|discard)* (the |all |any )?(\w+ )?(constant|term)s?, neglect*,"
-    "ignor*, up to",
+    r"ignor*, up to( \w+)?( \w+)? (const*|factors?|order|terms?)",
     "近似 泰勒 忽略",
 )
 DEPENDENCE = _any(

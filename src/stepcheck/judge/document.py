@@ -6,7 +6,7 @@ import os
 
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.note import Statement
-from stepcheck.interpret.question import KINDS, equation_of
+from stepcheck.interpret.question import KINDS, equation_of, is_set_to_zero
 from stepcheck.interpret.reading import Reading
 from stepcheck.judge import verdict
 from stepcheck.judge.search import Bench
@@ -35,7 +35,7 @@ def check_document(document: Document, closed: bool = False) -> list[Step]:
                     "",
                     "",
                     "",
-                    verdict.undecided(formula.error or f"the formula could not be read: {reason}"),
+                    verdict.undecided(reason),
                     excerpt=_excerpt(formula, place, place),
                 ),
             )
@@ -137,6 +137,8 @@ def _is_step(statement: Statement, link: int) -> bool:
 
 def _written_equation(context: Context, statement: Statement) -> str:
     terms, reading = statement.chain.terms, context.reading
+    if is_set_to_zero(context, statement):
+        return f"{terms[-1].latex} = 0"
     first = terms[-2] if reading.side(terms[-2]) is equation_of(context, statement)[0] else statement.head
     return f"{first.latex} = {terms[-1].latex}"
 

@@ -10,7 +10,7 @@ from stepcheck.expr.tree import Expr
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import is_head, is_name, is_quantity
-from stepcheck.interpret.question import Question
+from stepcheck.interpret.question import Question, is_set_to_zero
 from stepcheck.interpret.raw import CONSTANT
 from stepcheck.judge import verdict
 from stepcheck.judge.attempt import Attempt
@@ -92,6 +92,14 @@ def is_claim(question: Question) -> bool:
             and (statement.display or statement.role != "premise")
         )
     if (premise := question.premise) is not None:
+        if is_set_to_zero(context, premise):
+            formula = premise.chain.formula
+            rows = [
+                s
+                for s in context.reading.note.statements
+                if s.chain.formula is formula and s.chain.relations and is_set_to_zero(context, s)
+            ]
+            return context.says(words.SET_TO_ZERO) and len(rows) == 1
         is_listed = premise.chain.formula is statement.chain.formula and statement.chain.link == "row"
         is_parallel = is_name(left) and is_name(context.reading.sides(premise)[0] or left) and not right.free
         return not is_parallel and (statement.role == "derived" or is_listed)
@@ -202,7 +210,7 @@ def why_open(context: Context, attempts: Sequence[Attempt]) -> Finding:
     names = ", ".join(f"${name.replace('#', 'i')}$" for name in loose[:3] if not name.startswith(UNREAD))
     if names:
         return verdict.undecided(
-            f"it does not follow from what the note says; state how {names} relates to the other symbols"
+            f"it does not follow from what the note says; state what ties {names} to the other symbols"
         )
     return verdict.undecided(
         "it does not hold in general; state the assumption that it needs, or look for a slip"

@@ -40,7 +40,7 @@ class Mender:
     def mends(self, attempt: Attempt, worlds: Sequence[World], slips: Sequence[str]) -> list[Mend]:
         """The best first. With no worlds, as after a clash of shapes, it tries with no fact and with all."""
         found = list(islice(self._mends(attempt, worlds, slips), _MOST_MENDS))
-        self._scores = {mend: self._score(mend) for mend in found}
+        self._scores |= {mend: self._score(mend) for mend in found}
         return sorted(found, key=lambda mend: -self._scores[mend])
 
     def fixes(self, mends: list[Mend]) -> list[Fix]:
@@ -107,7 +107,9 @@ class Mender:
 
     def _score(self, mend: Mend) -> int:
         """How the edit bears on the neighbouring step that shares its term."""
-        context = self.context
+        context, claim = self.context, mend.world.claim
+        if not mend.world.moves and claim.left is claim.right:
+            return -1  # nobody means to write the same line twice
         if mend.side == 0 and mend.world.claim.premise is None:
             return -2 if self.previous_holds else -1 if context.link == 0 else 0
         chain, link = context.statement.chain, context.link + 1

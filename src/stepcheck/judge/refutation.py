@@ -15,7 +15,7 @@ from stepcheck.interpret.question import Question
 from stepcheck.judge import intent, verdict
 from stepcheck.judge.attempt import Attempt
 from stepcheck.judge.closure import VerdictOn, is_closed, undeclared
-from stepcheck.judge.mending import Mender
+from stepcheck.judge.mending import Mend, Mender
 from stepcheck.judge.search import Bench, World
 from stepcheck.results import Finding, Fix
 from stepcheck.sample import Disagreement
@@ -60,15 +60,21 @@ class Refutation:
             and is_closed(attempt, complete, self.verdict_on)
             and not self._holds_somehow(complete, attempt)
         )
+        best: list[Mend] = []
         for candidates, slips in self._rounds(start, worlds, complete if is_complete else None):
-            if candidates and (mends := self.mender.mends(attempt, candidates, slips)):
-                world = self.bench.replayed(start, mends[0].world.moves)
-                fixes = [*self.mender.fixes(mends), *self._unnormalised(world)]
-                finding = verdict.refute(
-                    self.bench, world, SLIPS[mends[0].edit.slip], fixes, always=not is_complete
-                )
-                if finding is not None:
-                    return _found(finding, attempt, world)
+            mends = self.mender.mends(attempt, candidates, slips) if candidates else []
+            best = mends if mends and (not best or mends[0].side) else best
+            # An edit to the left side spoils the step before, so a rarer slip on the right is likelier.
+            if best and (best[0].side or not self.mender.previous_holds):
+                break
+        if best:
+            world = self.bench.replayed(start, best[0].world.moves)
+            fixes = [*self.mender.fixes(best), *self._unnormalised(world)]
+            finding = verdict.refute(
+                self.bench, world, SLIPS[best[0].edit.slip], fixes, always=not is_complete
+            )
+            if finding is not None:
+                return _found(finding, attempt, world)
         if not is_complete or not (self.context.closed or self._is_balanced(attempt, complete)):
             return None
         return _found(verdict.refute(self.bench, complete), attempt, complete)
@@ -182,30 +188,25 @@ class Refutation:
         sides = first.question.raw_sides()
         names = frozenset().union(*(side.free for side in sides))
         arrays = frozenset(name for name in names if context.scope.kinds.get(name, "scalar") != "scalar")
-        is_doubtful = (
-            undeclared(context, arrays)
-            or context.says(words.OUTSIDE)
-            or (any(map(intent.is_computed, sides)) and not self._is_misshapen(first.question))
+        is_misshapen, opens = self._is_misshapen(first.question), intent.opens_chain(context)
+        is_doubtful = undeclared(context, arrays) or context.says(words.OUTSIDE)
+        is_layout = any(map(intent.is_computed, sides)) and not is_misshapen
+        may_define = opens and (
+            context.statement.role == "premise" or (is_name(sides[0]) and context.statement.role != "derived")
         )
-        if first.clash is None or (
-            not context.closed
-            and (
-                is_doubtful
-                or (
-                    (is_name(sides[0]) or context.statement.role == "premise") and intent.opens_chain(context)
-                )
-            )
-        ):
+        if first.clash is None or (not context.closed and (is_doubtful or is_layout or may_define)):
             return None
         for slips in ((*COMMONEST, *RARER, "index"), WEAK):
             for attempt in self.attempts:
                 if mends := self.mender.mends(attempt, [], slips):
                     return verdict.clash(first.clash, self.mender.fixes(mends)), attempt.question, ()
-        has_sizes = UNKNOWN_SIZE not in str(first.clash)
+        is_known = UNKNOWN_SIZE not in str(first.clash) and not undeclared(context, names)
         is_plain = (
-            has_sizes and not undeclared(context, names) and not any("call" in side.ops for side in sides)
+            is_known
+            and is_misshapen
+            and not any("call" in side.ops for side in sides)
+            and not (opens and is_name(sides[0]))
         )
-        is_plain = is_plain and self._is_misshapen(first.question)
         return (verdict.clash(first.clash), first.question, ()) if context.closed or is_plain else None
 
     def _is_misshapen(self, question: Question) -> bool:

@@ -103,9 +103,7 @@ def follows(attempt: Attempt) -> bool:
         attempt.scope, claim.premise, attempt.counts | claim.left.free | claim.right.free
     )
     old = scope.lower(build.sub(*claim.premise))
-    if attempt.is_zero(
-        new, [equations.private(cell, indices, "substituting the earlier equation") for cell in old]
-    ):
+    if attempt.is_zero(new, [equations.private(cell, indices, "the earlier equation") for cell in old]):
         return True
     return not old.is_single and any(_is_multiple(attempt, new, factor, old) for factor in _factors(attempt))
 

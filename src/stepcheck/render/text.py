@@ -127,4 +127,4 @@ def _summary(results: Sequence[FileResult], steps: list[Step], style: TextStyle)
     yield line + f": {parts}" * bool(parts) + f"; {counted(unread, 'file')} not checked" * bool(unread)
     safe = sum(any(fix.safe for fix in step.finding.fixes) for step in steps)
     if safe and style.offers_fix:
-        yield f"{counted(safe, 'mistake')} can be mended with --fix; --diff shows how"
+        yield f"--fix may mend {counted(safe, 'mistake')}; --diff shows how"
