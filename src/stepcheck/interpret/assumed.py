@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import compress
 from typing import cast, get_args
 
 from stepcheck.expr import build
@@ -52,13 +53,19 @@ def merged(said: Sequence[Said]) -> dict[str, Declaration]:
 
 
 def current_bounds(said: Iterable[Said]) -> list[Expr]:
-    """A later sentence about the same symbols takes up another case, so it replaces the earlier ones."""
-    latest: dict[frozenset[str], list[Said]] = {}
+    """A later sentence about the same symbol takes up another case, so it replaces the earlier ones."""
+    current: list[tuple[int, Expr]] = []
     for item in said:
         if isinstance(item.remark, Bound):
-            key = item.remark.comparison.free
-            latest[key] = [other for other in latest.get(key, []) if other.start == item.start] + [item]
-    return [cast(Bound, item.remark).comparison for items in latest.values() for item in items]
+            new = item.remark.comparison
+            is_kept = (start == item.start or not _is_replaced(old, new) for start, old in current)
+            current = [*compress(current, list(is_kept)), (item.start, new)]
+    return [bound for _, bound in current]
+
+
+def _is_replaced(old: Expr, new: Expr) -> bool:
+    """x > 0 outlasts x < y, but x < a does not outlast x > b."""
+    return old.free == new.free or (len(old.free) > 1 and len(new.free) > 1 and bool(old.free & new.free))
 
 
 def random_names(

@@ -14,6 +14,7 @@ from stepcheck.interpret.facts import Fact, is_head
 from stepcheck.interpret.names import head_name, is_symbol, letter_of
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.raw import ONES
+from stepcheck.interpret.scope import moments
 from stepcheck.interpret.sizes import UNNAMED
 from stepcheck.judge.attempt import Attempt
 from stepcheck.judge.posing import pose
@@ -40,23 +41,16 @@ def undeclared(context: Context, names: frozenset[str]) -> set[str]:
         for name, found in context.local_declarations.items()
         if found.words or found.size or found.values
     }
-    sizes = {name for found in declared.values() for size in found.size or () for name in size.free}
-    limits = {head_name(node) for node in context.reading.lexicon.upper_limits.values() if is_symbol(node)}
-    defined: set[str] = set()
+    known = {"I", r"\mathbf{I}", "I_{#}", ONES.data, *context.reading.lexicon.indices}
+    known |= {head_name(node) for node in context.reading.lexicon.upper_limits.values() if is_symbol(node)}
+    for found in declared.values():
+        described = (*(found.size or ()), *moments(found))
+        known.update(*(expr.free for expr in described if expr is not None))
     for fact in context.facts:
-        defined |= (
-            {fact.left.data, *(fact.right.free if "stack" in fact.right.ops else ())}
-            if fact.left.op == "sym"
-            else set()
-        )
-    known = (
-        sizes | limits | defined | context.reading.lexicon.indices | {"I", r"\mathbf{I}", "I_{#}", ONES.data}
-    )
-    return {
-        name
-        for name in names - known
-        if not name.startswith(UNNAMED) and name not in declared and shapes.parent(name) not in declared
-    }
+        if fact.left.op == "sym":
+            known |= {fact.left.data, *(fact.right.free if "stack" in fact.right.ops else ())}
+    unknown = (name for name in names - known if not name.startswith(UNNAMED))
+    return {name for name in unknown if name not in declared and shapes.parent(name) not in declared}
 
 
 def is_closed(attempt: Attempt, world: World, verdict_on: VerdictOn) -> bool:

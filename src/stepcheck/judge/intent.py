@@ -172,8 +172,11 @@ def leads_list(context: Context) -> bool:
 
 
 def is_computed(expr: Expr) -> bool:
-    """Nobody sets a derivative or an integral equal to a formula in order to solve for a symbol."""
-    return not expr.ops.isdisjoint(("partial", "deriv", "integral", "limit", "argopt"))
+    """Nobody sets a derivative, integral or series equal to a formula in order to solve for a symbol."""
+    is_series = "sum" in expr.ops and not any(
+        part.op in ("sym", "call", "prob") and part.args for part in expr.walk()
+    )
+    return is_series or not expr.ops.isdisjoint(("partial", "deriv", "integral", "limit", "argopt"))
 
 
 def sets_to_zero(context: Context) -> bool:

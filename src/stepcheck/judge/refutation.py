@@ -39,8 +39,8 @@ class Refutation:
         attempts = [
             attempt for attempt in self.attempts if self.context.closed or intent.is_claim(attempt.question)
         ]
-        if attempts and all(attempt.clash is not None for attempt in self.attempts):
-            return self._clash(attempts)
+        if attempts and self.attempts[0].clash is not None and (found := self._clash()) is not None:
+            return found
         for attempt in sorted(attempts, key=lambda attempt: attempt.question.premise is None):
             if (
                 attempt.start is not None
@@ -182,32 +182,35 @@ class Refutation:
             worlds, key=lambda world: (self.bench.mismatch(world), world.guesses, len(world.moves))
         )[:_WORLDS]
 
-    def _clash(self, attempts: list[Attempt]) -> Found | None:
-        """Shapes that we inferred may be wrong, so the clash must be between declared ones."""
-        context, first = self.context, attempts[0]
-        sides = first.question.raw_sides()
-        names = frozenset().union(*(side.free for side in sides))
-        arrays = frozenset(name for name in names if context.scope.kinds.get(name, "scalar") != "scalar")
+    def _clash(self) -> Found | None:
+        """Shapes that we inferred may be wrong, so it takes an edit that mends the step, or declared shapes."""
+        context, first = self.context, self.attempts[0]
+        assert first.clash is not None
+        statement, sides = context.statement, first.question.raw_sides()
         is_misshapen, opens = self._is_misshapen(first.question), intent.opens_chain(context)
-        is_doubtful = undeclared(context, arrays) or context.says(words.OUTSIDE)
         is_layout = any(map(intent.is_computed, sides)) and not is_misshapen
         may_define = opens and (
-            context.statement.role == "premise" or (is_name(sides[0]) and context.statement.role != "derived")
+            statement.role == "premise" or (is_name(sides[0]) and statement.role != "derived")
         )
-        if first.clash is None or (not context.closed and (is_doubtful or is_layout or may_define)):
+        if not context.closed and (is_layout or may_define or context.says(words.OUTSIDE)):
             return None
-        for slips in ((*COMMONEST, *RARER, "index"), WEAK):
-            for attempt in self.attempts:
+        names = sides[0].free | sides[1].free
+        is_inescapable = all(attempt.clash is not None for attempt in self.attempts)
+        is_declared = is_inescapable and (context.closed or not undeclared(context, names))
+        has_sizes = UNKNOWN_SIZE not in str(first.clash)
+        for slips in [("transpose", "order", "inverse")] * has_sizes + [
+            ("transpose", "order", "index", *WEAK)
+        ] * is_declared:
+            for attempt in (attempt for attempt in self.attempts if attempt.clash is not None):
                 if mends := self.mender.mends(attempt, [], slips):
                     return verdict.clash(first.clash, self.mender.fixes(mends)), attempt.question, ()
-        is_known = UNKNOWN_SIZE not in str(first.clash) and not undeclared(context, names)
-        is_plain = (
-            is_known
-            and is_misshapen
-            and not any("call" in side.ops for side in sides)
-            and not (opens and is_name(sides[0]))
+        is_evident = has_sizes and is_misshapen and statement.display and not (opens and is_name(sides[0]))
+        is_evident = is_evident and not any("call" in side.ops for side in sides)
+        return (
+            (verdict.clash(first.clash), first.question, ())
+            if is_declared and (context.closed or is_evident)
+            else None
         )
-        return (verdict.clash(first.clash), first.question, ()) if context.closed or is_plain else None
 
     def _is_misshapen(self, question: Question) -> bool:
         """Whether one side has no shape at all, or the two are products of arrays that cannot be equal."""
