@@ -20,7 +20,7 @@ from stepcheck.judge.search import Bench, World
 from stepcheck.results import Finding, Fix
 from stepcheck.sample import Disagreement
 
-_WORLDS = 4  # in how many of the likeliest worlds the commonest slips are looked for
+_WORLDS = 3  # in how many of the likeliest worlds the commonest slips are looked for
 _LEAST_EVIDENCE = 5  # nodes in a right side, below which a near miss may well be chance
 Found = tuple[Finding, Question, tuple[Move, ...]]
 
@@ -88,8 +88,8 @@ class Refutation:
         if start.claim.kind not in ("at_most", "below"):
             matched = [world for world in worlds if not self.bench.mismatch(world)[0]]
             yield matched, COMMONEST
-            yield matched[:2], RARER
-            yield worlds[:2], indices
+            yield matched[:1], RARER
+            yield worlds[:1], indices
         if complete is not None:
             yield [complete], (*COMMONEST, *RARER, *indices)
             yield [complete], WEAK

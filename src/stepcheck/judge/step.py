@@ -23,7 +23,7 @@ from stepcheck.judge.refutation import Refutation
 from stepcheck.judge.search import Bench, World
 from stepcheck.results import Finding
 
-_BUDGET, _FOLLOWS_BUDGET, _OTHER_READING_BUDGET, _SHORT_BUDGET = 20, 6, 4, 6
+_BUDGET, _FOLLOWS_BUDGET, _OTHER_READING_BUDGET, _SHORT_BUDGET = 12, 5, 3, 5
 _TYPING_READINGS = frozenset(("dot products", "others fixed"))  # they leave the raw meaning as it is
 
 
