@@ -48,7 +48,10 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
     The `unsigned` symbols may be taken to be positive, as a condition: authors seldom state that.
     """
     claim, assumptions, positive = pose(world.claim), world.assumptions, list[str]()
-    outcome = bench.sampler(assumptions).cross_check(claim)
+    sampler = bench.sampler(assumptions)
+    spot = sampler.spot_check(claim)
+    early = prove(claim, assumptions) if spot else None
+    outcome = spot if spot and isinstance(early, Proof) else sampler.cross_check(claim)
     if isinstance(outcome, Disagreement) and outcome.only_negative and unsigned:
         for names in (*([name] for name in unsigned[:6] if len(unsigned) > 1), unsigned):
             retried = bench.sampler(_positive(assumptions, names)).cross_check(claim)
@@ -59,7 +62,7 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
         return outcome
     if isinstance(outcome, Undecided):
         return undecided(f"it could not be tried on data: {outcome.reason}")
-    proof = prove(claim, _positive(assumptions, positive))
+    proof = prove(claim, _positive(assumptions, positive)) if early is None or positive else early
     if not isinstance(proof, Proof) and len(positive) < len(unsigned) and _has_signs(claim):
         bold = prove(claim, _positive(assumptions, unsigned))
         if isinstance(bold, Proof):

@@ -49,7 +49,9 @@ def prove(claim: Claim, assumptions: Assumptions) -> Proof | Unproved:
             reason = "a part of the step has no value that the prover can work with"
         except Unsupported:
             pass
-        work = ring.work
+        finally:
+            work = ring.work
+            ring.close()
     return Unproved(reason)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +25,7 @@ DEFINITE: tuple[Property, ...] = ("positive_definite", "positive_semidefinite")
 SYMMETRIC: tuple[Property, ...] = ("symmetric", *DEFINITE)
 POSITIVE: tuple[Property, ...] = ("positive", "nonnegative", "unit_interval")
 _DIAGONAL_ONLY: tuple[Property, ...] = ("diagonal", "lower_triangular", "upper_triangular")
+_NO_ASSUMPTIONS = Assumptions()
 LONGEST_RAGGED = 4  # the largest value of a size such as n_i
 _FRACTIONS = (Fraction(1, 2), Fraction(1, 4), Fraction(3, 4), Fraction(1, 3), Fraction(2, 3))
 
@@ -62,16 +63,35 @@ def at_indices(scope: Scope, pattern: Expr, indices: Indices) -> Scope:
 
 def fresh(world: World, name: str, key: Hashable, shape: tuple[int, int] | None) -> Value:
     """A value with the properties of `name`. Values for different keys are unrelated."""
-    assumptions, plan, f = world.setting.assumptions, world.plan, world.arithmetic
+    assumptions, f = world.setting.assumptions, world.arithmetic
+    make = _made if f.exact else _remembered  # a ball depends on the precision in force
+    return make(
+        f, world.plan, name, assumptions.properties.get(name), assumptions.values.get(name), key, shape
+    )
+
+
+def _made(
+    f: Arithmetic,
+    plan: Plan,
+    name: str,
+    properties: frozenset[Property] | None,
+    options: tuple[Fraction, ...] | None,
+    key: Hashable,
+    shape: tuple[int, int] | None,
+) -> Value:
+    assumptions = Assumptions({name: properties}) if properties else _NO_ASSUMPTIONS
     seed = plan.seed(name)
     u = uniform(seed, name, key) if shape is None else uniforms(shape, seed, name, key)
-    if name in assumptions.values:
-        return _pick(f, assumptions.values[name], u)
+    if options is not None:
+        return _pick(f, options, u)
     if plan.style == "whole" and assumptions.has(name, "unit_interval"):
         return _pick(f, _FRACTIONS[: plan.spread], u)
     if shape is None:
         return f.lift(_entries(assumptions, name, plan, u))
     return _matrix(f, assumptions, name, plan, as_array(u))
+
+
+_remembered = lru_cache(maxsize=1 << 13)(_made)  # values are shared, so none is ever changed in place
 
 
 def _pick(f: Arithmetic, options: tuple[Fraction, ...], u: Value) -> Value:
@@ -117,19 +137,20 @@ def _entries(assumptions: Assumptions, name: str, plan: Plan, u: Value) -> Value
 def _matrix(f: Arithmetic, assumptions: Assumptions, name: str, plan: Plan, u: Array) -> Value:
     has = partial(assumptions.has, name)
     rows, columns = u.shape
-    free = _entries(Assumptions(), name, plan._replace(signed=plan.signed or not has(*POSITIVE)), u)
+    free = partial(
+        _entries, _NO_ASSUMPTIONS, name, plan._replace(signed=plan.signed or not has(*POSITIVE)), u
+    )
     if has("orthonormal_columns", "idempotent"):
-        return _rigid(f, assumptions, name, plan, free)
+        return _rigid(f, assumptions, name, plan, free())
     if has(*DEFINITE) and not has("diagonal"):
-        if not has("positive_definite", "full_column_rank") and plan.number % 4 == 1 and rows > 1:
-            free = free[:, 1:]
-        factor = f.lift(free)
+        singular = not has("positive_definite", "full_column_rank") and plan.number % 4 == 1 and rows > 1
+        factor = f.lift(free()[:, 1:] if singular else free())
         margin = 0.0 if not has("positive_definite") else 1.0 if plan.style == "whole" else 0.25
         return factor @ factor.T + margin * np.eye(rows)
     entries = _entries(assumptions, name, plan, u)
     if has(*_DIAGONAL_ONLY):
         diagonal = np.eye(rows, columns) * (np.abs(entries) if has(*DEFINITE) else entries)
-        return f.lift(diagonal + free * (pattern(assumptions, name, u.shape) - np.eye(rows, columns)))
+        return f.lift(diagonal + free() * (pattern(assumptions, name, u.shape) - np.eye(rows, columns)))
     if has("symmetric"):
         entries = np.triu(entries) + np.triu(entries, 1).T
     if rows == columns and plan.number < 2 and not has("unit_interval", "integer"):
@@ -179,8 +200,11 @@ def _rigid(f: Arithmetic, assumptions: Assumptions, name: str, plan: Plan, free:
 def _fitted(world: World, name: str, indices: Indices, key: Hashable) -> Value:
     """A scalar that is an integer by its role, or lies between stated bounds, or both."""
     setting, plan, f = world.setting, world.plan, world.arithmetic
-    u = uniform(plan.seed(name), name, key)
     role = setting.whole.get(name)
+    unbounded = name not in setting.limits and not setting.assumptions.has(name, "unit_interval")
+    if role == "size" and unbounded and name in world.sizes:
+        return f.lift(world.sizes[name])
+    u = uniform(plan.seed(name), name, key)
     if role == "index":
         value = float(_index(world, name, indices, u))
     elif role:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from functools import lru_cache, reduce
 from itertools import product
-from operator import add, mul
+from operator import add, getitem, mul
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,6 +18,7 @@ from stepcheck.sample.draw import DEFINITE, POSITIVE, Indices, admits, fresh, pa
 from stepcheck.sample.dual import Value, entry_sum, linear, scalar, transposed
 from stepcheck.sample.plans import uniform, uniforms
 from stepcheck.sample.roles import Support
+from stepcheck.sample.setting import Sources
 from stepcheck.sample.work import Exhausted, Invalid
 
 if TYPE_CHECKING:
@@ -159,7 +160,8 @@ def _joint(scope: Scope, name: str, events: tuple[Expr, ...]) -> Value:
     Each group of dependent variables has a hidden coin, which picks one of two densities for each of them.
     """
     world = scope.world
-    factors: list[tuple[tuple[object, ...], list[Value]]] = []
+    factors: list[list[Value]] = []
+    sources = []
     for event in dict.fromkeys(events):
         indices = scope.labels(event.args[1:])
         owner = scope.owner(event)
@@ -167,19 +169,28 @@ def _joint(scope: Scope, name: str, events: tuple[Expr, ...]) -> Value:
             owner.memo[name, event] = [
                 _density(owner, (name, event.data, indices, side), event) for side in (0, 1)
             ]
-        factors.append((world.setting.sources(event.data, indices), owner.memo[name, event]))
-    coins = list(dict.fromkeys(coin for sources, _ in factors for coin in sources))
+        factors.append(owner.memo[name, event])
+        sources.append(world.setting.sources(event.data, indices))
+    coins, tosses = _tosses(tuple(sources))
+    world.budget.spend(2 ** len(coins) * len(events) * scope.cost)
+    chances: list[Value] = [1]
+    for coin in coins:
+        heads = world.arithmetic.lift(0.2 + 0.25 * uniform(world.plan.number, name, coin))
+        chances = [chance * side for chance in chances for side in (1 - heads, heads)]
+    total = 0
+    for chance, picks in zip(chances, tosses, strict=True):
+        total = total + reduce(mul, map(getitem, factors, picks), chance)
+    return total
+
+
+@lru_cache(maxsize=256)
+def _tosses(sources: tuple[Sources, ...]) -> tuple[Sources, list[list[int]]]:
+    """The coins, and for each way in which they can fall, the density that each variable gets."""
+    coins = tuple(dict.fromkeys(coin for own in sources for coin in own))
     if len(coins) > 10:
         raise Exhausted("a distribution has too many independent parts")
-    world.budget.spend(2 ** len(coins) * len(events) * scope.cost)
-    heads = [world.arithmetic.lift(0.2 + 0.25 * uniform(world.plan.number, name, coin)) for coin in coins]
-    total = 0
-    for sides in product(range(2), repeat=len(coins)):
-        term = math.prod(chance if side else 1 - chance for chance, side in zip(heads, sides, strict=True))
-        for sources, densities in factors:
-            term = term * densities[sum(sides[coins.index(coin)] for coin in sources) % 2]
-        total = total + term
-    return total
+    falls = product(range(2), repeat=len(coins))
+    return coins, [[sum(sides[coins.index(coin)] for coin in own) % 2 for own in sources] for sides in falls]
 
 
 def _density(scope: Scope, key: tuple[object, ...], event: Expr) -> Value:

@@ -102,6 +102,7 @@ CHECKING = (
     Plan(8, "wide", True, 2, "shuffled"),
     *(_further(number + 40 * signed, signed) for number in range(10, 40) for signed in (True, False)),
 )
+SPOT = (CHECKING[0], *CHECKING[3:5])  # each scalar takes both signs
 
 _EXTREMES: tuple[tuple[Style, bool], ...] = (
     ("close", False),

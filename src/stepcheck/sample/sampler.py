@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +74,23 @@ class Sampler:
                         break
             self._screened[claim] = result
         return self._screened[claim]
+
+    def spot_check(self, claim: Claim) -> Agreement | None:
+        """A few samples of both signs: enough beside a proof, for an identity with one formula everywhere.
+
+        None if the claim is of another sort or a sample does not plainly agree; `cross_check` then decides.
+        """
+        if claim.kind != "equal" or any(has_branches(part) or "integral" in part.ops for part in claim.parts):
+            return None
+        run = _Run(self._stock, claim, _CHECKING_WORK)
+        with np.errstate(all="ignore"), suppress(*_HOPELESS):
+            recipes = list(_suited(claim, plans.SPOT))
+            if self._stock.setting(claim).named("index"):  # free indices coincide only in this plan
+                recipes += _suited(claim, plans.CHECKING[1:2])
+            trials = list(takewhile(lambda trial: trial.outcome.holds, run.on(recipes, thorough=False)))
+            if len(trials) == len(recipes):
+                return _agreement(trials)
+        return None
 
     def cross_check(self, claim: Claim) -> Agreement | Disagreement | Undecided:
         """Try several sizes, signs and magnitudes. A failure is reported only once it is confirmed."""

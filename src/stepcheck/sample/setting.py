@@ -12,6 +12,8 @@ from stepcheck.expr.claims import Assumptions
 from stepcheck.expr.tree import Expr
 from stepcheck.sample.roles import WHOLE, Role, Support, integer_parts, mentioned, roles
 
+Sources = tuple[tuple[int, tuple[float, ...]], ...]
+
 
 class Limit(NamedTuple):
     """`symbol` lies on one side of `value`, which does not depend on it."""
@@ -82,6 +84,8 @@ def _as_member(expr: Expr) -> Expr:
 class Setting:
     def __init__(self, assumptions: Assumptions, facts: Facts) -> None:
         self.roles = facts.roles
+        self._details: dict[tuple[str, str], list[Any]] = {}
+        self._sources: dict[tuple[str, tuple[float, ...]], Sources] = {}
         self.assumptions = assumptions = self._implied(assumptions)
         self.bounds = facts.bounds
         self.random = facts.random
@@ -116,9 +120,10 @@ class Setting:
         return sorted({role.name for role in self.roles if role.kind == kind})
 
     def details(self, kind: str, name: str = "") -> list[Any]:
-        return sorted(
-            (role.detail for role in self.roles if role.kind == kind and role.name == name), key=repr
-        )
+        if (kind, name) not in self._details:
+            found = (role.detail for role in self.roles if role.kind == kind and role.name == name)
+            self._details[kind, name] = sorted(found, key=repr)
+        return self._details[kind, name]
 
     @cached_property
     def sizes(self) -> list[str]:
@@ -160,11 +165,16 @@ class Setting:
     def supports(self) -> list[tuple[str, Support]]:
         return self.details("support")
 
-    def sources(self, name: str, indices: tuple[float, ...]) -> tuple[tuple[int, tuple[float, ...]], ...]:
+    def sources(self, name: str, indices: tuple[float, ...]) -> Sources:
         """The independent sources of randomness that a variable depends on, as (group, member).
 
         Variables share a source unless they are stated to be independent.
         """
+        if (name, indices) not in self._sources:
+            self._sources[name, indices] = self._find_sources(name, indices)
+        return self._sources[name, indices]
+
+    def _find_sources(self, name: str, indices: tuple[float, ...]) -> Sources:
         groups = [
             k for k, group in enumerate(self._groups) if not any(self._apart(name, other) for other in group)
         ]

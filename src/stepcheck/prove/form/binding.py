@@ -53,10 +53,17 @@ def rebuilt(atom: Atom, args: Sequence[Poly]) -> Poly:
 
 def substitute(poly: Poly, values: Mapping[Atom, Poly]) -> Poly:
     """Replace atoms, all at once. The value of a var that has entries is a lambda or another var."""
-    touched = frozenset().union(*[atom.free for atom in values])
+    return _substituted(poly, values, frozenset().union(*[atom.free for atom in values]))
+
+
+def _substituted(poly: Poly, values: Mapping[Atom, Poly], touched: frozenset[Atom]) -> Poly:
+    """`touched` are the variables in the atoms to be replaced."""
     if touched.isdisjoint(poly.free):
         return poly
-    return mapped(poly, lambda atom: None if touched.isdisjoint(atom.free) else _image(atom, values))
+    if (only := poly.atom) is not None and only.kind == "var":
+        poly.ring.spend(2)
+        return values.get(only, poly)
+    return mapped(poly, lambda atom: None if touched.isdisjoint(atom.free) else _image(atom, values, touched))
 
 
 def rename(poly: Poly, old: Sequence[Atom], new: Sequence[Atom]) -> Poly:
@@ -81,7 +88,8 @@ def mapped(poly: Poly, image: Callable[[Atom], Poly | None]) -> Poly:
                 kept.append((atom, exponent))
             else:
                 changed.append(new if exponent == 1 else powers.power(new, exponent))
-        terms.append(ring.product(changed) * Poly(ring, {tuple(kept): coefficient}))
+        term = ring.product(changed)
+        terms.append(term * Poly(ring, {tuple(kept): coefficient}) if kept else term * coefficient)
     return ring.sum(terms)
 
 
@@ -104,7 +112,7 @@ def replaced(poly: Poly, needed: frozenset[Atom], change: Callable[[Atom], Poly 
     return mapped(poly, image)
 
 
-def _image(atom: Atom, values: Mapping[Atom, Poly]) -> Poly | None:
+def _image(atom: Atom, values: Mapping[Atom, Poly], touched: frozenset[Atom]) -> Poly | None:
     if atom in values or atom.kind == "var":
         return values.get(atom)
     ring = atom.ring
@@ -112,12 +120,13 @@ def _image(atom: Atom, values: Mapping[Atom, Poly]) -> Poly | None:
     if not relevant:
         return None
     key = ("image", atom, *relevant.items())
-    if key not in ring.memo:
+    result: Poly | None = ring.memo.get(key)
+    if result is None:
         if atom.bound:
-            ring.memo[key] = closed(atom, *opened(atom, relevant))
+            result = closed(atom, *opened(atom, relevant))
         else:
-            ring.memo[key] = rebuilt(atom, [substitute(arg, relevant) for arg in atom.args])
-    result: Poly = ring.memo[key]
+            result = rebuilt(atom, [_substituted(arg, relevant, touched) for arg in atom.args])
+        ring.memo[key] = result
     return result
 
 

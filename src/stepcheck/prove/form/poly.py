@@ -43,6 +43,7 @@ Mono: TypeAlias = "tuple[tuple[Atom, Number], ...]"
 HALF = Fraction(1, 2)
 WORK_BUDGET = 70_000
 LARGEST_BITS = 20_000
+_NOTHING: frozenset[Atom] = frozenset()
 
 
 class Unsupported(Exception):
@@ -114,7 +115,7 @@ class Poly:
     @property
     def free(self) -> frozenset[Atom]:
         if self._free is None:
-            self._free = frozenset().union(*[atom.free for mono in self.terms for atom, _ in mono])
+            self._free = _NOTHING.union(*[atom.free for mono in self.terms for atom, _ in mono])
         return self._free
 
     @property
@@ -186,6 +187,11 @@ class Poly:
             return Poly(ring, {mono: plain(c * other) for mono, c in self.terms.items()})
         if self is ring.one or other is ring.one:
             return other if self is ring.one else self
+        if len(self.terms) == 1 == len(other.terms):  # most products, and worth a short cut
+            ((left, a),), ((right, b),) = self.terms.items(), other.terms.items()
+            ring.spend(1 + (len(left) + len(right)) // 4)
+            mono, clash = _merge(left, right)
+            return ring.monomial(mono) * (a * b) if clash else Poly(ring, {mono: plain(a * b)})
         length = len(next(iter(self.terms), ())) + len(next(iter(other.terms), ()))
         ring.spend(len(self.terms) * len(other.terms) * (1 + length // 4))
         terms: dict[Mono, Number] = {}
@@ -218,7 +224,7 @@ class Poly:
 
 def plain(value: Number) -> Number:
     """Integers are many times faster than fractions."""
-    return value.numerator if value.denominator == 1 else value
+    return value if type(value) is int or value.denominator != 1 else value.numerator
 
 
 def ratio(a: Number, b: Number) -> Number:
@@ -280,6 +286,12 @@ class Ring:
         self._atoms: dict[Hashable, Atom] = {}
         self.pi, self.infinity = self.atom("const", "pi").poly, self.atom("const", "inf").poly
 
+    def close(self) -> None:
+        """Undo the reference cycles, so that the atoms are freed now and not by a slow collection."""
+        for atom in self._atoms.values():
+            vars(atom).clear()
+        vars(self).clear()
+
     def spend(self, work: int) -> None:
         self.work -= work
         if self.work < 0:
@@ -299,12 +311,16 @@ class Ring:
             atom = self._atoms[key] = Atom(len(self._atoms) + 1)
             atom.kind, atom.data, atom.args, atom.bound = key
             atom.poly = Poly(self, {((atom, 1),): 1})
-            free = frozenset().union(*[arg.free for arg in args])
-            atom.height = max([a.height for arg in args for mono in arg.terms for a, _ in mono], default=0)
+            free, height = _NOTHING, 0
+            for arg in args:
+                free |= arg.free
+                for mono in arg.terms:
+                    for inner, _ in mono:
+                        height = inner.height if inner.height > height else height
             if bound:
                 free = free.difference(bound).union(*[arg.free for v in bound for arg in v.args])
-                atom.height += 1
-            atom.free = frozenset((atom,)) if kind == "var" else free
+            atom.height = height + bool(bound)
+            atom.free = atom.poly._free = frozenset((atom,)) if kind == "var" else free
         return atom
 
     def variable(self, domain: str, args: tuple[Poly, ...] = (), name: Hashable = None) -> Atom:

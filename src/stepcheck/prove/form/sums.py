@@ -44,6 +44,8 @@ def ranges_depend(atom: Atom, variables: Sequence[Atom]) -> bool:
 
 
 def _flatten(ring: Ring, variables: Variables, mono: Mono) -> Poly | None:
+    if all(atom.kind != "sum" for atom, _ in mono):
+        return None
     inner, body = binding.flattened(ring.term(mono), lambda atom: not ranges_depend(atom, variables))
     return total((*variables, *inner), body) if inner else None
 
