@@ -123,3 +123,25 @@ def test_an_assumption_that_is_not_understood_is_reported(steps_of):
 def test_a_slip_does_not_turn_arrays_into_scalars(verdicts):
     note = r"""$$c^T c = c + 1 + a^T a$$ and so $$\begin{aligned} r &= (a^T c)^2 \\ &= a^T a c^T c \end{aligned}$$"""
     assert verdicts(note)[-1] not in ("tested", "proved")
+
+
+def test_a_value_in_an_example_does_not_last(verdicts):
+    note = r"""For example, a fair sign $X$ is random with $E[X] = 0$.
+$$u = 1$$
+$$v = 2$$
+In general, for a constant $a$,
+$$\begin{aligned} r &= E[(aX)^2] - (E[aX])^2 \\ &= a^2 E[X^2] + a^2 (E[X])^2 \end{aligned}$$"""
+    assert verdicts(note)[-1] == "refuted"
+
+
+@pytest.mark.parametrize("slip", ["(X X)^{-1} X^T y", "(X^T X)^{-1} X y"])
+def test_a_lost_transpose_is_not_excused_by_symmetry(verdicts, slip):
+    assert (
+        verdicts(rf"\begin{{aligned}} b &= (X^T X)^{{-1}} X^T y \\ &= {slip} \end{{aligned}}")[-1]
+        == "refuted"
+    )
+
+
+def test_a_lost_transpose_is_not_read_as_a_dot_product(verdicts):
+    note = r"For $u, v \in \mathbb{R}^n$, $$(u + v)^T (u + v) = u u + 2 u^T v + v^T v$$"
+    assert verdicts(note) == ["refuted"]

@@ -69,7 +69,7 @@ def _mul(shapes: Shapes, expr: Expr) -> Slot:
         factors += (
             [_product(shapes, inner, True)] if len(inner) == 2 and all(s.is_column for s in inner) else inner
         )
-    return _product(shapes, factors, shapes.dot_products or expr.op == "dot")
+    return _product(shapes, factors, shapes.dot_products and "transpose" not in expr.ops)
 
 
 def _pow(shapes: Shapes, expr: Expr) -> Slot:

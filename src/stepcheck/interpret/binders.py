@@ -259,7 +259,11 @@ def extreme(meaning: Meaning, operator: Node, body: Expr) -> Expr:
         letters = {
             letter_of(variable.data).lower() for variable in variables if variable.data not in body.free
         }
-        members = {s.data: s for s in symbols_in(body) if s.args and letter_of(s.data).lower() in letters}
+        members = {
+            s.data: s
+            for s in symbols_in(body)
+            if s.args and letter_of(s.data).lower() in letters and s.args[0].free.isdisjoint(body.free)
+        }
         variables = [*(v for v in variables if v.data in body.free or not members), *members.values()]
         restriction = ranges[0][1]
         is_free = restriction is BLANK or tex(restriction.kids[-1].base) in (*_WHOLE_SPACES, "0")

@@ -13,6 +13,7 @@ from stepcheck.expr.rewrite import Rule
 from stepcheck.expr.settle import settle
 from stepcheck.expr.tree import ONE, Expr
 from stepcheck.interpret import assumed, conventions, guesses
+from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.declarations import Declaration, Equation, Independence, Varying
 from stepcheck.interpret.facts import Fact, Move, is_head, is_quantity
 from stepcheck.interpret.names import letter_of
@@ -37,7 +38,10 @@ class Context:
 
     @cached_property
     def said(self) -> list[Said]:
-        return self.reading.said_at(self.statement)
+        here = self.statement
+        return [
+            item for item in self.reading.said_at(here) if not item.is_example or here.number - item.start < 8
+        ]
 
     @cached_property
     def declarations(self) -> dict[str, Declaration]:
@@ -82,11 +86,15 @@ class Context:
             return False
         if fact.proportional and here.chain.relations[self.link].text != "propto":
             return False
-        if fact.left.op == "sym" and not fact.right.free:
-            # A value such as t = 0 sets up one case, and would hide the slips in others.
-            is_near = 0 <= here.displays_before - source.displays_before <= 1 or source.sentence.assumed
-            return source.scope == here.scope and (is_near or fact.right not in (ZERO, ONE))
-        return True
+        if 0 <= here.displays_before - source.displays_before <= 1 or source.sentence.assumed:
+            return source.scope == here.scope or fact.left.op != "sym" or bool(fact.right.free)
+        # A value such as t = 0 sets up one case, and would hide the slips in others.
+        is_value = not fact.right.free and fact.left.op in ("sym", "expect", "cov")
+        if is_value and fact.left.op == "sym":
+            return source.scope == here.scope and fact.right not in (ZERO, ONE)
+        return not source.sentence.is_example and not (
+            is_value and re.search(words.CASE, source.sentence.text)
+        )
 
     def _unexpired(self, nearest_first: list[Fact]) -> Iterator[Fact]:
         """Defining a name again, or declaring it in a later section, ends what was said of it before."""
@@ -176,10 +184,11 @@ class Context:
 
     @cached_property
     def assumptions(self) -> Assumptions:
-        base = self.scope.assumptions.get(len(self.said))
+        key = (len(self.said), self.said[-1].start if self.said else 0)
+        base = self.scope.assumptions.get(key)
         if base is None:
             bounds = assumed.current_bounds(item for item in self.said if item.scope == self.statement.scope)
-            base = self.scope.assumptions[len(self.said)] = assumed.assumptions(
+            base = self.scope.assumptions[key] = assumed.assumptions(
                 self.scope.shapes, self.declarations, bounds
             )
         if not self.random:

@@ -103,7 +103,12 @@ def _means_as_sums(assumptions: Assumptions, claim: Claim) -> Claim:
     def as_sum(mean: Expr) -> Expr:
         body = mean.args[0]
         symbols = [symbol for symbol in symbols_in(body) if symbol.data in assumptions.laws]
-        if len(mean.args) > 1 or "|" in mean.data or not symbols or not all(map(is_plain, symbols)):
+        if (
+            len(mean.args) > 1
+            or any(mark in mean.data for mark in ("|", ",", r"\math"))
+            or not symbols
+            or not all(map(is_plain, symbols))
+        ):
             return mean
         return _averaged(
             kind,

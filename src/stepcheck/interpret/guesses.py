@@ -16,6 +16,7 @@ from stepcheck.interpret.names import letter_of
 from stepcheck.interpret.sizes import UNNAMED
 
 _USUALLY_SYMMETRIC = (r"\Sigma", r"\Lambda", r"\Omega")
+_OFTEN_SYMMETRIC = tuple("ACGHKMPQRSVW")  # never X, or a lost transpose would pass
 _USUAL_SIZES = tuple("ndpkmNDMK")
 _USUAL_COUNTS = tuple("nmN")
 
@@ -47,7 +48,8 @@ def _may_be_symmetric(symbol: Expr, found: Declaration | None, assumptions: Assu
         found and "arbitrary" in found.words
     ):
         return False
-    return letter_of(symbol.data) in _USUALLY_SYMMETRIC or found is None or not found.kind
+    letter = letter_of(symbol.data)
+    return letter in _USUALLY_SYMMETRIC or (letter in _OFTEN_SYMMETRIC and (found is None or not found.kind))
 
 
 def _symmetric(name: str, assumptions: Assumptions) -> Assumptions:

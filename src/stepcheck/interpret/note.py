@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from stepcheck.interpret import vocabulary as words
 from stepcheck.read.document import Directive, Document, Formula, Heading, Piece, Prose
@@ -45,8 +46,13 @@ class Sentence:
     items: list[str | Chain] = field(default_factory=list)
     assumed: bool = False  # it stands in a `stepcheck: assume` comment
 
-    @property
+    @cached_property
+    def is_example(self) -> bool:
+        return re.search(words.EXAMPLE, self.text) is not None
+
+    @cached_property
     def text(self) -> str:
+        """In lower case. Ask for it only once the sentence is complete."""
         return "".join(item if isinstance(item, str) else "$" for item in self.items).lower()
 
 
@@ -188,7 +194,7 @@ class Note:
             chain, len(self.statements), sentence, role, lead, explains, head, self._displays
         )
         statement.cited = references(original + chain.remark + "".join(sign.note for sign in chain.relations))
-        if self._block == "theorem" and re.search(r"\bthen\b|则|那么", sentence.text):
+        if self._block == "theorem" and re.search(r"\bthen\b|则|那么", lead):
             self._block = "conclusion"
         is_conclusion = self._block == "conclusion" or (
             self._block == "theorem" and role != "premise" and statement.display

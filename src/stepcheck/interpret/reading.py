@@ -29,6 +29,7 @@ class Said:
     remark: Remark
     start: int  # the first statement that it holds for
     scope: int
+    is_example: bool  # then it holds only for the next few statements
 
 
 class Reading:
@@ -114,7 +115,9 @@ class Reading:
             equations += runs + [
                 (remark.left, remark.right) for remark in remarks if isinstance(remark, Equation)
             ]
-            self.said += [Said(remark, sentence.start, len(self.scopes)) for remark in remarks]
+            self.said += [
+                Said(remark, sentence.start, len(self.scopes), sentence.is_example) for remark in remarks
+            ]
             for statement in statements:
                 statement.scope = len(self.scopes)
                 self.facts += self._facts(statement) if statement.role != "denied" else ()

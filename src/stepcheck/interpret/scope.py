@@ -39,7 +39,7 @@ class Scope:
         self._earlier, self._earlier_facts = earlier, earlier_facts
         self._moves: dict[Fact, list[Move]] = {}
         self.guesses: list[Fact] = []
-        self.assumptions: dict[int, Assumptions] = {}  # by how much had been said
+        self.assumptions: dict[tuple[int, int], Assumptions] = {}  # by how much had been said
 
     @cached_property
     def kinds(self) -> dict[str, str]:

@@ -178,6 +178,8 @@ PROBABILITY_RULES = _any(
     "bayes'? ?s? (rule|theorem|formula), (chain|product|sum) rule, total probability",
     "贝叶斯(公式|定理) 全概率",
 )
+EXAMPLE = _any(r"for (example|instance), e\.g, special case", "例如 比如 特殊情")
+CASE = _any("if, when, in the case", "若 如果 当")
 FOR_ALL = _any("every, any, all, arbitrary, always, identity", "任意 恒")
 SET_TO_ZERO = _any("zero, vanish*, stationar*, first-order condition", "(为|等于)\\s?[零0] 驻点")
 

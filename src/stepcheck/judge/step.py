@@ -10,6 +10,7 @@ from itertools import islice
 from stepcheck.expr import build
 from stepcheck.expr.build import CHANCE
 from stepcheck.expr.claims import Claim
+from stepcheck.expr.latex import latex
 from stepcheck.interpret.context import Context
 from stepcheck.interpret.facts import Move
 from stepcheck.interpret.meaning import DOUBTFUL_READINGS, READINGS
@@ -152,7 +153,15 @@ class StepJudge:
         inside = dict.fromkeys(symbol.data for mean in means for symbol in symbols_in(mean))
         known = {*world.assumptions.laws, *self.context.declarations, *self.context.reading.lexicon.indices}
         notes += [f"${name.replace('#', 'i')}$ is not random" for name in inside if name not in known]
-        return Judged(replace(finding, conditions=(*finding.conditions, *notes)), question, world.moves)
+        laws = [
+            law
+            for name in inside
+            if (law := world.assumptions.laws.get(name)) and (law.mean or law.covariance)
+        ]
+        uses = (*finding.uses, *(f"the stated moments of ${latex(law.symbol)}$" for law in laws))
+        return Judged(
+            replace(finding, conditions=(*finding.conditions, *notes), uses=uses), question, world.moves
+        )
 
     def _unsigned(self, world: World) -> list[str]:
         """The scalars of whose sign the note says nothing."""
@@ -174,8 +183,10 @@ class StepJudge:
     def _other_readings(self, question: Question) -> Iterator[Question]:
         context, reading = self.context, self.context.reading
         doubts = [set(reading.doubts.get(node, ())) for node in question.nodes]
-        if self.attempts[0].clash is not None or (question.premise and self.attempts[-1].clash is not None):
-            doubts = [found | {"dot products"} for found in doubts]
+        # An author who writes transposes elsewhere in a term has not left one out on purpose.
+        if any(attempt.clash for attempt in self.attempts):
+            is_unmarked = ["transpose" not in side.ops for side in question.raw_sides()]
+            doubts = [found | {"dot products"} for found in doubts] if any(is_unmarked) else doubts
         seen = {(*question.raw_sides(), _TYPING_READINGS.intersection(question.readings))}
         for way in ("", *(way for way in READINGS if way in doubts[0] | doubts[1])):
             for readings in ((way, way), (way, ""), (question.readings[0], way)):
