@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -48,14 +49,19 @@ class Expr:
 
     def walk(self) -> Iterator[Expr]:
         """Each distinct subtree once, parents first, in a repeatable order."""
-        seen: set[Expr] = set()
-        pending = [self]
-        while pending:
-            expr = pending.pop()
-            if expr not in seen:
-                seen.add(expr)
-                yield expr
-                pending.extend(reversed(expr.args))
+        return iter(_subtrees(self) if self.args else (self,))
+
+
+@lru_cache(maxsize=1 << 10)
+def _subtrees(root: Expr) -> tuple[Expr, ...]:
+    seen: dict[Expr, None] = {}
+    pending = [root]
+    while pending:
+        expr = pending.pop()
+        if expr not in seen:
+            seen[expr] = None
+            pending += expr.args[::-1]
+    return tuple(seen)
 
 
 _interned: WeakValueDictionary[tuple[object, ...], Expr] = WeakValueDictionary()
@@ -71,15 +77,20 @@ def node(op: str, args: tuple[Expr, ...], data: Any, shape: Shape) -> Expr:
     return expr
 
 
+def _union(a: frozenset[str], b: frozenset[str]) -> frozenset[str]:
+    """Most nodes can share a set with an argument."""
+    return b if a <= b else a if b <= a else a | b
+
+
 def _allocate(op: str, args: tuple[Expr, ...], data: Any, shape: Shape | None) -> Expr:
     free: frozenset[str] = frozenset((data,)) if op == "sym" else frozenset()
     ops, size, outside = frozenset((op,)), 1, args
     if op in BINDERS:
         free, outside = args[1].free - args[0].free, args[2:]
     for arg in outside:
-        free |= arg.free
+        free = _union(free, arg.free)
     for arg in args:
-        ops |= arg.ops
+        ops = _union(ops, arg.ops)
         size += arg.size
     expr = Expr()
     _set(expr, "op", op)

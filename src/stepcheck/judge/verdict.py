@@ -43,15 +43,18 @@ def undecided(message: str) -> Finding:
 
 
 def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding | Disagreement:
-    """Cross-check a claim that passed screening, then prove it.
+    """Cross-check a claim that passed screening, and prove it.
 
     The `unsigned` symbols may be taken to be positive, as a condition: authors seldom state that.
     """
     claim, assumptions, positive = pose(world.claim), world.assumptions, list[str]()
     sampler = bench.sampler(assumptions)
-    spot = sampler.spot_check(claim)
-    early = prove(claim, assumptions) if spot else None
-    outcome = spot if spot and isinstance(early, Proof) else sampler.cross_check(claim)
+    # An equation that passed screening is usually proved, and then needs fewer samples.
+    early = (
+        prove(claim, assumptions) if claim.kind in ("equal", "follows") and sampler.screen(claim) else None
+    )
+    spot = sampler.spot_check(claim) if isinstance(early, Proof) else None
+    outcome = spot or sampler.cross_check(claim)
     if isinstance(outcome, Disagreement) and outcome.only_negative and unsigned:
         for names in (*([name] for name in unsigned[:6] if len(unsigned) > 1), unsigned):
             retried = bench.sampler(_positive(assumptions, names)).cross_check(claim)

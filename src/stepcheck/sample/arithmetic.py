@@ -66,6 +66,8 @@ class Arithmetic(ABC):
 
     def integer(self, x: Value) -> int:
         near = self.plain(x)
+        if type(near) is float and near.is_integer():
+            return int(near)
         if type(near) is np.ndarray or abs(near - round(near)) > TIE * abs(near):
             raise Invalid("an index or a limit is not an integer")
         return int(round(near))

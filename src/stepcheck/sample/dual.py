@@ -70,7 +70,11 @@ def primal(x: Value) -> Value:
 
 def top_tag(*values: Value) -> int:
     """The outermost tag, or -1 if nothing is being differentiated."""
-    return max(x.tag if type(x) is Dual else -1 for x in values)
+    top = -1
+    for x in values:
+        if type(x) is Dual and x.tag > top:
+            top = x.tag
+    return top
 
 
 def split(x: Value, tag: int) -> tuple[Value, Value]:
@@ -88,7 +92,7 @@ def linear(change: Callable[[Array], Value], x: Value) -> Value:
     """Apply a linear map of arrays."""
     if type(x) is Dual:
         return Dual(x.tag, linear(change, x.value), linear(change, x.slope))
-    return change(as_array(x))
+    return change(x if type(x) is np.ndarray else as_array(x))
 
 
 def jointly(change: Callable[[list[Array]], Value], values: Sequence[Value]) -> Value:
@@ -134,6 +138,8 @@ def shape_of(x: Value) -> tuple[int, int]:
 
 def join(values: Sequence[Value], axis: int) -> Value:
     """Put matrices below (axis -2) or beside (axis -1) each other."""
+    if len(values) == 1:
+        return matrix(values[0])
 
     def concatenate(arrays: list[Array]) -> Array:
         if any(a.ndim > 2 for a in arrays):

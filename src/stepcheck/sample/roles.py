@@ -97,14 +97,20 @@ def is_infinite(limit: Expr) -> bool:
     return "const" in limit.ops and any(part.data == "inf" and part.op == "const" for part in limit.walk())
 
 
+@lru_cache(maxsize=1 << 12)
 def has_branches(expr: Expr) -> bool:
     """Whether it may follow different formulas in different regions, so that signs and order matter."""
-    return any(
-        part.op in ("compare", "norm", "limit")
-        or (part.op == "fn" and part.data in _BRANCHING)
-        or (part.op == "pow" and not (part.args[1].op == "num" and part.args[1].data.denominator == 1))
-        for part in expr.walk()
-    )
+    if expr.op == "pow":
+        base, exponent = expr.args
+        if base.op == "const":
+            return has_branches(exponent)
+        if exponent.op != "num" or exponent.data.denominator != 1:
+            return True
+        if base.op == "norm" and base.data == "2" and exponent.data % 2 == 0:
+            return has_branches(base.args[0])
+    if expr.op in ("compare", "norm", "limit") or (expr.op == "fn" and expr.data in _BRANCHING):
+        return True
+    return any(map(has_branches, expr.args))
 
 
 def is_endless(expr: Expr) -> bool:

@@ -76,11 +76,12 @@ class Sampler:
         return self._screened[claim]
 
     def spot_check(self, claim: Claim) -> Agreement | None:
-        """A few samples of both signs: enough beside a proof, for an identity with one formula everywhere.
+        """A few samples of both signs: enough beside a proof, for an equation with one formula everywhere.
 
         None if the claim is of another sort or a sample does not plainly agree; `cross_check` then decides.
         """
-        if claim.kind != "equal" or any(has_branches(part) or "integral" in part.ops for part in claim.parts):
+        delicate = any(has_branches(part) or "integral" in part.ops for part in claim.parts)
+        if delicate or claim.kind not in ("equal", "follows"):
             return None
         run = _Run(self._stock, claim, _CHECKING_WORK)
         with np.errstate(all="ignore"), suppress(*_HOPELESS):

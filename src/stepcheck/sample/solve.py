@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
@@ -122,7 +123,8 @@ def solve(world: World, premise: Equation | None, start: dict[Key, object]) -> S
 
 
 def _linearised(unknowns: Unknowns, offsets: Array, premise: Equation | None) -> tuple[Array, Array, float]:
-    left, right = sides(unknowns.world(offsets, 1), premise)
+    with closing(unknowns.world(offsets, 1)) as world:
+        left, right = sides(world, premise)
     residual, jacobian = unknowns.slopes(left - right)
     unknowns.base.budget.spend(jacobian.size / 10)
     if not np.isfinite(jacobian).all():

@@ -75,8 +75,15 @@ class Unknowns:
         """The entries of a value from `world(..., order=1)` and their Jacobian, for each point."""
         entries, slope = (as_array(part) for part in dual.split(dual.flattened(value), 0))
         length = entries.shape[-1]
-        slope = np.broadcast_to(slope, (points, self.count, 1, length))
-        return np.broadcast_to(entries, (points, 1, 1, length))[:, 0, 0], slope[:, :, 0].swapaxes(1, 2)
+        slope = _filled(slope, (points, self.count, 1, length))
+        return _filled(entries, (points, 1, 1, length))[:, 0, 0], slope[:, :, 0].swapaxes(1, 2)
+
+
+def _filled(a: Array, shape: tuple[int, ...]) -> Array:
+    """Several times quicker than `broadcast_to`, for small arrays."""
+    result = np.empty(shape, a.dtype)
+    result[...] = a
+    return result
 
 
 def _directions(world: World, key: Key, shape: tuple[int, ...]) -> Array:

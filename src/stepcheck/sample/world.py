@@ -43,6 +43,7 @@ class World:
         self.fixed = fixed or {}
         self.read: dict[Key, Value] = {}
         self.notes: dict[object, Value] = {}  # what the rules keep for the whole sample
+        self.origin: World = self  # the world before anything was varied
         self.root = Scope(self, None, frozenset(), None, depth, batch)
 
     def varied(self, changes: Mapping[Key, Value], depth: int = 0, batch: int = 1) -> World:
@@ -55,6 +56,16 @@ class World:
         if changes and not hidden and not self.setting.definitions and not self.setting.conditions:
             world.root.outer, world.root.names = self.root, names
         return world
+
+    def close(self) -> None:
+        """Free the values of a world that is done with: its cycles would wait for a slow collection."""
+        pending = [self.root]
+        while pending:
+            scope = pending.pop()
+            pending += scope.children.values()
+            scope.children.clear()
+            scope.memo.clear()
+        vars(self).clear()
 
     def census(self, *parts: Expr) -> dict[Key, Value]:
         """The symbols and parameters that the expressions read, as far as they can be evaluated."""
@@ -70,11 +81,6 @@ class World:
         return World(
             self.setting, self.plan, arithmetic, self.budget, fixed, self.root.depth, self.root.batch
         )
-
-    @cached_property
-    def origin(self) -> World:
-        """The world before anything was varied."""
-        return self
 
     @cached_property
     def sizes(self) -> dict[str, int]:

@@ -90,17 +90,22 @@ class Atom(int):
 class Poly:
     """A map from monomials to coefficients other than zero. Never changed once it is made."""
 
-    __slots__ = ("_free", "_hash", "ring", "terms")
+    __slots__ = ("_free", "_hash", "atom", "ring", "terms")
 
     def __init__(self, ring: Ring, terms: dict[Mono, Number]) -> None:
         self.ring = ring
         self.terms = terms
         self._hash: int | None = None
         self._free: frozenset[Atom] | None = None
+        self.atom: Atom | None = None  # if the polynomial is just that
+        if len(terms) == 1:
+            for mono in terms:
+                if len(mono) == 1 and mono[0][1] == 1 and terms[mono] == 1:
+                    self.atom = mono[0][0]
 
     def __hash__(self) -> int:
         if self._hash is None:
-            self._hash = hash(frozenset(self.terms.items()))
+            self._hash = int(self.atom) if self.atom else hash(frozenset(self.terms.items()))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -114,6 +119,8 @@ class Poly:
 
     @property
     def free(self) -> frozenset[Atom]:
+        if self.atom is not None:
+            return self.atom.free
         if self._free is None:
             self._free = _NOTHING.union(*[atom.free for mono in self.terms for atom, _ in mono])
         return self._free
@@ -125,15 +132,6 @@ class Poly:
     @property
     def number(self) -> Number | None:
         return self.constant if len(self.terms) == (() in self.terms) else None
-
-    @property
-    def atom(self) -> Atom | None:
-        """The atom, if the polynomial is just that."""
-        if len(self.terms) == 1:
-            for mono, coefficient in self.terms.items():
-                if coefficient == 1 and len(mono) == 1 and mono[0][1] == 1:
-                    return mono[0][0]
-        return None
 
     def atoms(self) -> list[Atom]:
         return sorted({atom for mono in self.terms for atom, _ in mono})
@@ -254,6 +252,10 @@ def without(mono: Mono, atom: Atom) -> Mono:
 def _merge(left: Mono, right: Mono) -> tuple[Mono, bool]:
     if not left or not right:
         return left or right, False
+    if left[-1][0] < right[0][0]:
+        return left + right, False
+    if right[-1][0] < left[0][0]:
+        return right + left, False
     exponents, clash = dict(left), False
     for atom, exponent in right:
         if atom in exponents:
@@ -320,7 +322,7 @@ class Ring:
             if bound:
                 free = free.difference(bound).union(*[arg.free for v in bound for arg in v.args])
             atom.height = height + bool(bound)
-            atom.free = atom.poly._free = frozenset((atom,)) if kind == "var" else free
+            atom.free = frozenset((atom,)) if kind == "var" else free
         return atom
 
     def variable(self, domain: str, args: tuple[Poly, ...] = (), name: Hashable = None) -> Atom:
@@ -341,6 +343,8 @@ class Ring:
 
     def term(self, mono: Mono) -> Poly:
         """A monomial that is already in normal form."""
+        if len(mono) == 1 and mono[0][1] == 1:
+            return mono[0][0].poly
         return Poly(self, {mono: 1}) if mono else self.one
 
     def monomial(self, factors: Mono | Mapping[Atom, Number]) -> Poly:

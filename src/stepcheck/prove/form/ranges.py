@@ -36,7 +36,8 @@ def _terms(index: Atom, body: Poly, first: Poly, count: int) -> list[Poly]:
 
 def _short_count(first: Poly, last: Poly) -> int | None:
     """The number of terms, if they are to be written out."""
-    ring, count = first.ring, (last - first + 1).number
+    ring = first.ring
+    count = (last if first is ring.one else last - first + 1).number
     if count is None or count.denominator != 1 or count > _MOST_TERMS:
         return None
     if count < 0:
@@ -144,6 +145,8 @@ def _extra(index: Atom, body: Poly, plain: Poly, end: Poly) -> tuple[list[Poly],
 
 def _from_one(index: Atom, body: Poly) -> Iterator[Poly]:
     ring, (first, last) = index.ring, index.args
+    if first is ring.one and last in ring.sizes:
+        return
     before = first - 1
     if not symbols.is_integer(before) or last.constant.denominator != 1:
         return
