@@ -145,3 +145,33 @@ def test_a_lost_transpose_is_not_excused_by_symmetry(verdicts, slip):
 def test_a_lost_transpose_is_not_read_as_a_dot_product(verdicts):
     note = r"For $u, v \in \mathbb{R}^n$, $$(u + v)^T (u + v) = u u + 2 u^T v + v^T v$$"
     assert verdicts(note) == ["refuted"]
+
+
+def test_a_transposed_sum_does_not_become_a_scalar(verdicts):
+    note = r"""$$\begin{aligned} r &= 2 \cdot \frac{1}{2} (y - X b)^T V^{-1} (y - X b) \\
+&= (y - X b) V^{-1} (y - X b) \end{aligned}$$"""
+    assert verdicts(note)[-1] == "refuted"
+
+
+def test_transposes_that_vanish_on_the_way_are_a_slip(verdicts):
+    note = r"For $u \in \mathbb{R}^n$, $$2 (u^T u + 1) = 2 u u + 2$$"
+    assert verdicts(note) == ["refuted"]
+
+
+def test_a_point_that_the_text_names_does_not_fix_the_variable(verdicts):
+    note = r"""The curve has a root at $x = a + b$.
+$$u = 1$$
+$$v = 2$$
+$$\begin{aligned} r &= (x - a - b) (x + 2 a) + (x - a - b) \\ &= (x - a - b) (x + a + 1) \end{aligned}$$"""
+    assert verdicts(note)[-1] == "refuted"
+
+
+def test_a_matrix_times_a_written_zero_fits_any_sum(verdicts):
+    note = r"For $A \in \mathbb{R}^{n \times n}$ and $m \in \mathbb{R}^n$, $$A \, 0_n + m = m$$"
+    assert verdicts(note) == ["proved"]
+
+
+def test_a_size_may_be_the_sum_of_two_others(verdicts):
+    note = r"""Let $Z \in \mathbb{R}^{n \times p}$, $U \in \mathbb{R}^{n \times a}$, $W \in \mathbb{R}^{n \times b}$.
+$$Z^T Z = \begin{bmatrix} U & W \end{bmatrix}^T \begin{bmatrix} U & W \end{bmatrix}$$"""
+    assert "refuted" not in verdicts(note)

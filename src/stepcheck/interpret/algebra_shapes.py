@@ -69,6 +69,8 @@ def _mul(shapes: Shapes, expr: Expr) -> Slot:
         factors += (
             [_product(shapes, inner, True)] if len(inner) == 2 and all(s.is_column for s in inner) else inner
         )
+    if factors[-1].number == 0 and not all(factor.is_scalar for factor in factors):
+        return factors[-1]  # in A 0 the zero is a vector or a matrix, as the place of the product needs
     return _product(shapes, factors, shapes.dot_products and "transpose" not in expr.ops)
 
 
@@ -87,6 +89,8 @@ def _transpose(shapes: Shapes, expr: Expr) -> Slot:
     (value,) = operands(shapes, expr)
     if expr.data == "T" and value.is_scalar and "transpose" not in expr.args[0].ops:
         return scalar(lambda base: build.power(base, build.sym("T")), value)
+    if "transpose" not in expr.args[0].ops:
+        shapes.note_transposed(expr, value)
     return value if expr.data == "list" and value.is_column and expr.args[0].data == "," else flipped(value)
 
 

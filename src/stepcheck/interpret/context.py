@@ -92,9 +92,11 @@ class Context:
         is_value = not fact.right.free and fact.left.op in ("sym", "expect", "cov")
         if is_value and fact.left.op == "sym":
             return source.scope == here.scope and fact.right not in (ZERO, ONE)
-        return not source.sentence.is_example and not (
-            is_value and re.search(words.CASE, source.sentence.text)
+        is_point = (
+            fact.left.op == "sym" and not source.display and re.search(words.POINT, source.sentence.text)
         )
+        is_case = is_value and re.search(words.CASE, source.sentence.text)
+        return not (source.sentence.is_example or is_point or is_case)
 
     def _unexpired(self, nearest_first: list[Fact]) -> Iterator[Fact]:
         """Defining a name again, or declaring it in a later section, ends what was said of it before."""

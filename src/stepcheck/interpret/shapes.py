@@ -27,6 +27,7 @@ class Shapes:
         self.matcher = Matcher()
         self.dot_products = False
         self.has_arrays = any(kind != SCALAR for kind in kinds.values())
+        self._transposed: dict[Expr, Slot] = {}  # the arrays that the author has transposed
         self._declared = sizes
         self._arrays = {name for name in certain if kinds.get(name, SCALAR) != SCALAR}
         self._symbols: dict[str, tuple[Size, Size]] = {}
@@ -42,17 +43,24 @@ class Shapes:
         try:
             self.alike([self.slot(side) for side in sides], "equate", False)
         except ShapeError:
+            fits = False
+        else:
+            fits = not self._has_lost_array()
+        if not fits:
             self.matcher.undo(mark)
-            return False
-        # A slip must not turn arrays into scalars, for which far more is true.
-        if any(
+        return fits
+
+    def _has_lost_array(self) -> bool:
+        """A slip must not turn arrays into scalars, for which far more is true."""
+        return any(slot.is_scalar for slot in self._transposed.values()) or any(
             rows.is_one and columns.is_one
             for key, (rows, columns) in self._symbols.items()
             if key in self._arrays
-        ):
-            self.matcher.undo(mark)
-            return False
-        return True
+        )
+
+    def note_transposed(self, expr: Expr, slot: Slot) -> None:
+        if not (self._frozen or slot.is_scalar):
+            self._transposed[expr] = slot
 
     def freeze(self) -> None:
         for size in [*(size for pair in self._symbols.values() for size in pair), *self._limits.values()]:

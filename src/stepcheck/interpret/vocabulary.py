@@ -179,6 +179,7 @@ PROBABILITY_RULES = _any(
     "贝叶斯(公式|定理) 全概率",
 )
 EXAMPLE = _any(r"for (example|instance), e\.g, special case", "例如 比如 特殊情")
+POINT = r"\bat \$|在\s?\$\s?处"
 CASE = _any("if, when, in the case", "若 如果 当")
 FOR_ALL = _any("every, any, all, arbitrary, always, identity", "任意 恒")
 SET_TO_ZERO = _any("zero, vanish*, stationar*, first-order condition", "(为|等于)\\s?[零0] 驻点")

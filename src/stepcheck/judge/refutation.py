@@ -188,7 +188,7 @@ class Refutation:
         assert first.clash is not None
         statement, sides = context.statement, first.question.raw_sides()
         is_misshapen, opens = self._is_misshapen(first.question), intent.opens_chain(context)
-        is_layout = any(map(intent.is_computed, sides)) and not is_misshapen
+        is_layout = any(map(intent.is_computed, sides)) and not (is_misshapen and statement.display)
         may_define = opens and (
             statement.role == "premise" or (is_name(sides[0]) and statement.role != "derived")
         )
@@ -197,10 +197,15 @@ class Refutation:
         names = sides[0].free | sides[1].free
         is_inescapable = all(attempt.clash is not None for attempt in self.attempts)
         is_declared = is_inescapable and (context.closed or not undeclared(context, names))
-        has_sizes = UNKNOWN_SIZE not in str(first.clash)
-        for slips in [("transpose", "order", "inverse")] * has_sizes + [
-            ("transpose", "order", "index", *WEAK)
-        ] * is_declared:
+        # A size such as p_0 + p_1 may be the p of the other side.
+        has_sizes = context.closed or {UNKNOWN_SIZE, "+", "-"}.isdisjoint(str(first.clash))
+        # The more the note says of the shapes, the more kinds of edit may be believed.
+        trusted = [
+            (not opens and "transpose" in sides[0].ops and not has_sizes, ("transpose",)),
+            (has_sizes, ("transpose", "order", "inverse")),
+            (is_declared, ("transpose", "order", "index", *WEAK)),
+        ]
+        for slips in (slips for applies, slips in trusted if applies):
             for attempt in (attempt for attempt in self.attempts if attempt.clash is not None):
                 if mends := self.mender.mends(attempt, [], slips):
                     return verdict.clash(first.clash, self.mender.fixes(mends)), attempt.question, ()

@@ -183,10 +183,9 @@ class StepJudge:
     def _other_readings(self, question: Question) -> Iterator[Question]:
         context, reading = self.context, self.context.reading
         doubts = [set(reading.doubts.get(node, ())) for node in question.nodes]
-        # An author who writes transposes elsewhere in a term has not left one out on purpose.
-        if any(attempt.clash for attempt in self.attempts):
-            is_unmarked = ["transpose" not in side.ops for side in question.raw_sides()]
-            doubts = [found | {"dot products"} for found in doubts] if any(is_unmarked) else doubts
+        # An author who has begun to write transposes has not left one out on purpose.
+        if any(attempt.clash for attempt in self.attempts) and "transpose" not in question.raw_sides()[0].ops:
+            doubts = [found | {"dot products"} for found in doubts]
         seen = {(*question.raw_sides(), _TYPING_READINGS.intersection(question.readings))}
         for way in ("", *(way for way in READINGS if way in doubts[0] | doubts[1])):
             for readings in ((way, way), (way, ""), (question.readings[0], way)):
