@@ -91,7 +91,8 @@ def test_a_slip_that_is_not_carried_on_has_a_safe_fix(steps_of):
     assert (fix.safe, fix.replacement, note[fix.place.column - 1]) == (True, "+", "-")
 
 
-STATIONARY = r"""Let $S \in \mathbb{R}^{d \times d}$ be symmetric, $u \in \mathbb{R}^d$ and $c \in \mathbb{R}$. Then
+STATIONARY = r"""Let $S \in \mathbb{R}^{d \times d}$ be symmetric, $u \in \mathbb{R}^d$ and
+$c \in \mathbb{R}$. Then
 $$\frac{\partial}{\partial u} (u^T S u - c u^T u) = 2 S u - 2 c u.$$
 Setting the gradient to zero gives %s"""
 
@@ -103,7 +104,8 @@ def test_a_derivative_is_set_to_zero_in_words(verdicts, delimiter, result, verdi
 
 
 def test_a_solution_follows_from_an_equation_in_running_text(steps_of):
-    note = r"""Let $K, B \in \mathbb{R}^{n \times m}$ and $S \in \mathbb{R}^{m \times m}$. We find $K S = B$, and so
+    note = r"""Let $K, B \in \mathbb{R}^{n \times m}$ and $S \in \mathbb{R}^{m \times m}$.
+We find $K S = B$, and so
 $$K = S^{-1} B.$$"""
     finding = steps_of(note)[-1].finding
     assert (finding.verdict, finding.fixes[0].replacement) == ("refuted", "B S^{-1}")
@@ -121,7 +123,8 @@ def test_an_assumption_that_is_not_understood_is_reported(steps_of):
 
 
 def test_a_slip_does_not_turn_arrays_into_scalars(verdicts):
-    note = r"""$$c^T c = c + 1 + a^T a$$ and so $$\begin{aligned} r &= (a^T c)^2 \\ &= a^T a c^T c \end{aligned}$$"""
+    note = r"""$$c^T c = c + 1 + a^T a$$ and so
+$$\begin{aligned} r &= (a^T c)^2 \\ &= a^T a c^T c \end{aligned}$$"""
     assert verdicts(note)[-1] not in ("tested", "proved")
 
 
@@ -172,6 +175,7 @@ def test_a_matrix_times_a_written_zero_fits_any_sum(verdicts):
 
 
 def test_a_size_may_be_the_sum_of_two_others(verdicts):
-    note = r"""Let $Z \in \mathbb{R}^{n \times p}$, $U \in \mathbb{R}^{n \times a}$, $W \in \mathbb{R}^{n \times b}$.
+    note = r"""Let $Z \in \mathbb{R}^{n \times p}$, $U \in \mathbb{R}^{n \times a}$,
+$W \in \mathbb{R}^{n \times b}$.
 $$Z^T Z = \begin{bmatrix} U & W \end{bmatrix}^T \begin{bmatrix} U & W \end{bmatrix}$$"""
     assert "refuted" not in verdicts(note)

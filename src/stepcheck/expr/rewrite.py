@@ -17,16 +17,18 @@ def with_args(expr: Expr, args: Iterable[Expr]) -> Expr:
 
 def transform(expr: Expr, change: Callable[[Expr], Expr], within: str | None = None) -> Expr:
     """Apply `change` from the leaves up, skipping subtrees that lack the operation `within`."""
-    done: dict[Expr, Expr] = {}
+    return _transformed(expr, change, within, {})
 
-    def visit(part: Expr) -> Expr:
-        if within is not None and within not in part.ops:
-            return part
-        if part not in done:
-            done[part] = change(with_args(part, map(visit, part.args)))
-        return done[part]
 
-    return visit(expr)
+def _transformed(
+    part: Expr, change: Callable[[Expr], Expr], within: str | None, done: dict[Expr, Expr]
+) -> Expr:
+    # Not a closure, which would refer to itself and so leave work for the garbage collector.
+    if within is not None and within not in part.ops:
+        return part
+    if part not in done:
+        done[part] = change(with_args(part, [_transformed(arg, change, within, done) for arg in part.args]))
+    return done[part]
 
 
 def fresh(variable: Expr, taken: Iterable[str]) -> Expr:
@@ -71,26 +73,22 @@ class Rule:
         needed = self.pattern.free - self.variables
         if not needed <= expr.free or not self.pattern.ops - {"sym"} <= expr.ops:
             return expr
-        done: dict[Expr, Expr] = {}
+        return self._visit(expr, needed, {})
 
-        def visit(part: Expr) -> Expr:
-            if not needed <= part.free or self.pattern.op not in part.ops:
-                return part
-            if part not in done:
-                done[part] = self._at_root(descend(part))
-            return done[part]
-
-        def descend(part: Expr) -> Expr:
-            kept = 0 if part.op not in BINDERS else 2 if part.args[0].data in needed else 1
+    def _visit(self, part: Expr, needed: frozenset[str], done: dict[Expr, Expr]) -> Expr:
+        if not needed <= part.free or self.pattern.op not in part.ops:
+            return part
+        if part not in done:
             if part.op == "partial":
-                return (
-                    part
-                    if part.args[1].free & needed
-                    else with_args(part, (visit(part.args[0]), part.args[1]))
-                )
-            return with_args(part, (*part.args[:kept], *map(visit, part.args[kept:])))
-
-        return visit(expr)
+                places = range(0 if part.args[1].free & needed else 1)
+            else:
+                kept = 0 if part.op not in BINDERS else 2 if part.args[0].data in needed else 1
+                places = range(kept, len(part.args))
+            args = [
+                self._visit(arg, needed, done) if at in places else arg for at, arg in enumerate(part.args)
+            ]
+            done[part] = self._at_root(with_args(part, args))
+        return done[part]
 
     def _at_root(self, expr: Expr) -> Expr:
         found: dict[str, Expr] = {}

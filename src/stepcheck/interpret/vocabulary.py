@@ -94,8 +94,9 @@ HARMLESS = _any(
 
 # "x is the failure rate" only names x, but these words in such a phrase give it a property.
 QUALIFYING = _any(
-    r"\w+(al|ic|ed|ive|ar|ent|ant|ous|less|ian|ary|able|itz), even, odd, unit, probabilit*, proportion*, share*,"
-    "fraction*, rotation*, reflection*, permutation*, norms?, bounds?, m(ax|in)im*, largest, smallest, states",
+    r"\w+(al|ic|ed|ive|ar|ent|ant|ous|less|ian|ary|able|itz), even, odd, unit, probabilit*, proportion*, "
+    "share*, fraction*, rotation*, reflection*, permutation*, norms?, bounds?, m(ax|in)im*, largest, "
+    "smallest, states",
     "正交 垂直 归一 标准化 中心化 单位 线性 概率 旋转 投影 置换 最[大小] 上界 下界",
 )
 NAMING = _any("an?, the, its, their, our, two, three", "是 为")

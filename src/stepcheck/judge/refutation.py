@@ -183,7 +183,7 @@ class Refutation:
         )[:_WORLDS]
 
     def _clash(self) -> Found | None:
-        """Shapes that we inferred may be wrong, so it takes an edit that mends the step, or declared shapes."""
+        """Inferred shapes may be wrong, so it takes an edit that mends the step, or declared shapes."""
         context, first = self.context, self.attempts[0]
         assert first.clash is not None
         statement, sides = context.statement, first.question.raw_sides()

@@ -40,7 +40,7 @@ def load_checker() -> None:
 def collect_garbage_rarely() -> None:
     """For our own processes only. At Python's default pace the collector takes a fifth of the time."""
     gc.freeze()
-    gc.set_threshold(100_000, 10, 10)
+    gc.set_threshold(20_000, 50, 10)
 
 
 def check_file(task: Task, edited: Mapping[str, bytes] | None = None) -> Outcome:
