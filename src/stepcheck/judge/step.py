@@ -25,6 +25,7 @@ from stepcheck.judge.search import Bench, World
 from stepcheck.results import Finding
 
 _BUDGET, _FOLLOWS_BUDGET, _OTHER_READING_BUDGET, _SHORT_BUDGET = 12, 5, 3, 5
+_MOST_OBSTACLES = 3
 _TYPING_READINGS = frozenset(("dot products", "others fixed"))  # they leave the raw meaning as it is
 
 
@@ -54,7 +55,7 @@ class StepJudge:
         self.terms = self.statement.chain.terms[self.link : self.link + 2]
         self.previous = record.get((self.statement, self.link - 1))
         self.attempts: list[Attempt] = []
-        self.obstacle: Finding | None = None
+        self.obstacles: list[Finding] = []  # from worlds that passed screening and could not be confirmed
         self.conflict = ""  # a reading under which it holds, but the step before does not
 
     def judge(self) -> Judged:
@@ -74,7 +75,9 @@ class StepJudge:
         refutation = Refutation(self.bench, self.context, self.attempts, self._verdict_on)
         if (found := refutation.find(self.conflict)) is not None:
             return Judged(*found)
-        return Judged(definition or self.obstacle or intent.why_open(self.context, self.attempts))
+        return Judged(
+            definition or next(iter(self.obstacles), None) or intent.why_open(self.context, self.attempts)
+        )
 
     def _verdict_on(self, statement: Statement, link: int) -> str:
         judged = self.record.get((statement, link))
@@ -132,11 +135,13 @@ class StepJudge:
 
     def _confirmed(self, attempt: Attempt, budget: int) -> Iterator[Judged]:
         for world in attempt.successes(budget):
+            if len(self.obstacles) == _MOST_OBSTACLES:
+                return
             finding = verdict.confirm(self.bench, world, self._unsigned(world))
             if not isinstance(finding, Finding):
                 attempt.failures.append(world)
             elif finding.verdict == "open":
-                self.obstacle = finding
+                self.obstacles.append(finding)
             else:
                 yield self._judged(finding, attempt.question, world)
 

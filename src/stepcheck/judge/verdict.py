@@ -13,7 +13,7 @@ from stepcheck.expr.tree import Expr, ShapeError
 from stepcheck.interpret.raw import symbols_in
 from stepcheck.judge.posing import pose
 from stepcheck.judge.search import Bench, World
-from stepcheck.prove import Proof, prove
+from stepcheck.prove import OUT_OF_WORK, Proof, prove
 from stepcheck.results import Finding, Fix
 from stepcheck.sample import Agreement, Disagreement, Undecided
 
@@ -66,7 +66,8 @@ def confirm(bench: Bench, world: World, unsigned: Sequence[str] = ()) -> Finding
     if isinstance(outcome, Undecided):
         return undecided(f"it could not be tried on data: {outcome.reason}")
     proof = prove(claim, _positive(assumptions, positive)) if early is None or positive else early
-    if not isinstance(proof, Proof) and len(positive) < len(unsigned) and _has_signs(claim):
+    is_worth_retrying = not isinstance(proof, Proof) and proof.reason != OUT_OF_WORK
+    if is_worth_retrying and len(positive) < len(unsigned) and _has_signs(claim):
         bold = prove(claim, _positive(assumptions, unsigned))
         if isinstance(bold, Proof):
             proof, positive = _with_fewest(claim, assumptions, bold, list(unsigned), positive)

@@ -11,7 +11,7 @@ from stepcheck.prove.form.poly import WORK_BUDGET, OutOfWork, Ring, Undefined, U
 from stepcheck.prove.form.ranges import LARGEST_WRITTEN_OUT
 from stepcheck.prove.outcome import Condition, Proof, Unproved
 
-__all__ = ["Condition", "Proof", "Unproved", "prove"]
+__all__ = ["OUT_OF_WORK", "Condition", "Proof", "Unproved", "prove"]
 
 _PROVERS: dict[Kind, tuple[Callable[[Attempt], bool], str]] = {
     "equal": (identities.equal, "Both sides multiply out to the same terms"),
@@ -31,6 +31,7 @@ _ABOUT = {
     "the laws of products": "prod",
 }
 _MOST_TECHNIQUES = 5
+OUT_OF_WORK = "the work budget ran out"
 
 
 def prove(claim: Claim, assumptions: Assumptions) -> Proof | Unproved:
@@ -44,7 +45,7 @@ def prove(claim: Claim, assumptions: Assumptions) -> Proof | Unproved:
             if prover(attempt):
                 return Proof(_sentence(method, _techniques(attempt)), attempt.conditions.found())
         except (OutOfWork, RecursionError):
-            return Unproved("the work budget ran out")
+            return Unproved(OUT_OF_WORK)
         except Undefined:
             reason = "a part of the step has no value that the prover can work with"
         except Unsupported:
