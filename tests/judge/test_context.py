@@ -179,3 +179,10 @@ def test_a_size_may_be_the_sum_of_two_others(verdicts):
 $W \in \mathbb{R}^{n \times b}$.
 $$Z^T Z = \begin{bmatrix} U & W \end{bmatrix}^T \begin{bmatrix} U & W \end{bmatrix}$$"""
     assert "refuted" not in verdicts(note)
+
+
+def test_dividing_an_equation_by_an_undescribed_scalar_is_a_condition(steps_of):
+    note = r"""Let $Q \in \mathbb{R}^{p \times p}$ be positive definite and $S \in \mathbb{R}^{p \times p}$.
+$$\begin{aligned} & -c Q^{-1} + c Q^{-1} S Q^{-1} = 0 \\ \Rightarrow & Q^{-1} S = I \end{aligned}$$"""
+    finding = steps_of(note)[-1].finding
+    assert (finding.verdict, finding.conditions) == ("proved", ("$c$ is positive",))

@@ -94,7 +94,7 @@ def _has_signs(claim: Claim) -> bool:
         p.op in ("fn", "integral", "prod") or p.op == "pow" and p.args[1].op != "num" or p.data == HALF.data
         for p in parts
     )
-    return claim.kind not in ("equal", "follows") or any(roots)
+    return claim.kind != "equal" or any(roots)  # an equation is solved by dividing
 
 
 def _as_written(expr: Expr, world: World) -> Expr:
