@@ -186,3 +186,11 @@ def test_dividing_an_equation_by_an_undescribed_scalar_is_a_condition(steps_of):
 $$\begin{aligned} & -c Q^{-1} + c Q^{-1} S Q^{-1} = 0 \\ \Rightarrow & Q^{-1} S = I \end{aligned}$$"""
     finding = steps_of(note)[-1].finding
     assert (finding.verdict, finding.conditions) == ("proved", ("$c$ is positive",))
+
+
+def test_a_case_ends_when_the_text_moves_on(verdicts):
+    note = r"""If $b = 1$, then
+$$g = x^{b - 1}.$$
+That is constant. The other cases take more work. We regroup:
+$$\begin{aligned} r &= (b - 1) x^2 + x \\ &= x + (b - 1) x^3 \end{aligned}$$"""
+    assert verdicts(note)[-1] == "refuted"

@@ -24,6 +24,7 @@ from stepcheck.interpret.scope import Scope
 
 _REACH = 400  # how many facts back a step looks
 _OTHER_EQUATIONS = 16  # how many of those that define nothing it tries
+_CASE_SENTENCES = 2  # for how many more sentences a case outlasts its own display
 _FORMS = 4  # how many forms of one quantity it tries
 
 
@@ -86,17 +87,19 @@ class Context:
             return False
         if fact.proportional and here.chain.relations[self.link].text != "propto":
             return False
-        if 0 <= here.displays_before - source.displays_before <= 1 or source.sentence.assumed:
-            return source.scope == here.scope or fact.left.op != "sym" or bool(fact.right.free)
-        # A value such as t = 0 sets up one case, and would hide the slips in others.
+        return self._lasts(fact, source)
+
+    def _lasts(self, fact: Fact, source: Statement) -> bool:
+        """A value such as t = 0 sets up one case, and would hide the slips in others."""
+        here, sentence = self.statement, source.sentence
         is_value = not fact.right.free and fact.left.op in ("sym", "expect", "cov")
+        is_case = sentence.is_example or bool(is_value and re.search(words.CASE, sentence.text))
+        displays = 0 if is_case and here.sentence.number - sentence.number > _CASE_SENTENCES else 1
+        is_near = 0 <= here.displays_before - source.displays_before <= displays or sentence.assumed
         if is_value and fact.left.op == "sym":
-            return source.scope == here.scope and fact.right not in (ZERO, ONE)
-        is_point = (
-            fact.left.op == "sym" and not source.display and re.search(words.POINT, source.sentence.text)
-        )
-        is_case = is_value and re.search(words.CASE, source.sentence.text)
-        return not (source.sentence.is_example or is_point or is_case)
+            return source.scope == here.scope and (is_near or fact.right not in (ZERO, ONE))
+        is_point = fact.left.op == "sym" and not source.display and re.search(words.POINT, sentence.text)
+        return is_near or not (is_case or is_point)
 
     def _unexpired(self, nearest_first: list[Fact]) -> Iterator[Fact]:
         """Defining a name again, or declaring it in a later section, ends what was said of it before."""

@@ -45,6 +45,7 @@ class Sentence:
     start: int  # the number of the first statement that it speaks for
     items: list[str | Chain] = field(default_factory=list)
     assumed: bool = False  # it stands in a `stepcheck: assume` comment
+    number: int = 0
 
     @cached_property
     def is_example(self) -> bool:
@@ -77,6 +78,8 @@ class Note:
         for piece in document.pieces:
             self._add(piece)
         self._end_goals()
+        for number, sentence in enumerate(self.sentences):
+            sentence.number = number
         for statement in self.statements:
             if re.search(words.DENIED, statement.sentence.text):
                 statement.role = "denied"
