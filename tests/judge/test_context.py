@@ -194,3 +194,11 @@ $$g = x^{b - 1}.$$
 That is constant. The other cases take more work. We regroup:
 $$\begin{aligned} r &= (b - 1) x^2 + x \\ &= x + (b - 1) x^3 \end{aligned}$$"""
     assert verdicts(note)[-1] == "refuted"
+
+
+def test_an_example_in_running_text_ends_before_the_next_proof(verdicts):
+    note = r"""For example, a fair sign $X$ is random with $E[X] = 0$. Now we derive the variance formula.
+
+**Proof:** Expanding,
+$$\begin{aligned} v &= E[(X - E[X])^2] \\ &= E[X^2 + 2 E[X] X + E[X]^2] \end{aligned}$$"""
+    assert verdicts(note)[-1] == "refuted"

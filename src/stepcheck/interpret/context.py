@@ -24,7 +24,7 @@ from stepcheck.interpret.scope import Scope
 
 _REACH = 400  # how many facts back a step looks
 _OTHER_EQUATIONS = 16  # how many of those that define nothing it tries
-_CASE_SENTENCES = 2  # for how many more sentences a case outlasts its own display
+_CASE_SENTENCES = 2  # how many later sentences a case or an example lasts for
 _FORMS = 4  # how many forms of one quantity it tries
 
 
@@ -94,8 +94,10 @@ class Context:
         here, sentence = self.statement, source.sentence
         is_value = not fact.right.free and fact.left.op in ("sym", "expect", "cov")
         is_case = sentence.is_example or bool(is_value and re.search(words.CASE, sentence.text))
-        displays = 0 if is_case and here.sentence.number - sentence.number > _CASE_SENTENCES else 1
-        is_near = 0 <= here.displays_before - source.displays_before <= displays or sentence.assumed
+        has_moved_on = is_case and here.sentence.number - sentence.number > _CASE_SENTENCES
+        is_near = sentence.assumed or (
+            0 <= here.displays_before - source.displays_before <= 1 and not has_moved_on
+        )
         if is_value and fact.left.op == "sym":
             return source.scope == here.scope and (is_near or fact.right not in (ZERO, ONE))
         is_point = fact.left.op == "sym" and not source.display and re.search(words.POINT, sentence.text)

@@ -45,7 +45,7 @@ class Sentence:
     start: int  # the number of the first statement that it speaks for
     items: list[str | Chain] = field(default_factory=list)
     assumed: bool = False  # it stands in a `stepcheck: assume` comment
-    number: int = 0
+    number: int = 0  # headings count too
 
     @cached_property
     def is_example(self) -> bool:
@@ -78,8 +78,6 @@ class Note:
         for piece in document.pieces:
             self._add(piece)
         self._end_goals()
-        for number, sentence in enumerate(self.sentences):
-            sentence.number = number
         for statement in self.statements:
             if re.search(words.DENIED, statement.sentence.text):
                 statement.role = "denied"
@@ -96,17 +94,19 @@ class Note:
             self._add_formula(piece)
         elif piece.kind == "assume":
             resumed, lead = self.sentences[-1], self._lead
-            self.sentences.append(Sentence(self._section, resumed.start, assumed=True))
+            self.sentences.append(Sentence(self._section, resumed.start, assumed=True, number=resumed.number))
             for part in piece.content:
                 self._add_formula(part) if isinstance(part, Formula) else self.sentences[-1].items.append(
                     part.text
                 )
-            self.sentences.append(Sentence(self._section, resumed.start))
+            self.sentences.append(Sentence(self._section, resumed.start, number=resumed.number))
             self._lead = lead
 
     def _new_sentence(self) -> None:
         if self.sentences[-1].items:
-            self.sentences.append(Sentence(self._section, len(self.statements)))
+            self.sentences.append(
+                Sentence(self._section, len(self.statements), number=self.sentences[-1].number + 1)
+            )
             self._last_lead, self._lead = self._lead, ""
         self.sentences[-1].section = self._section
 
@@ -122,6 +122,7 @@ class Note:
         else:
             self._block = ""
         self._new_sentence()
+        self.sentences[-1].number += 1
         self._last_lead, self._after_display = "", False
 
     def _end_goals(self) -> None:
