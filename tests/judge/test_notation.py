@@ -49,3 +49,10 @@ def test_a_spelling_has_its_meaning(verdicts, left, right):
 )
 def test_a_layout_is_one_step(verdicts, rows):
     assert verdicts(rf"\begin{{align}} {rows} \end{{align}}") == ["proved"]
+
+
+@pytest.mark.parametrize(
+    "ending", [r"\hspace{2em} \text{Algebra}", r"\hspace{1cm} \text{expand}", r"\hspace{1pt} 1"]
+)
+def test_a_wide_space_sets_a_remark_apart(verdicts, ending):
+    assert verdicts(rf"$$(a + b)^2 = a^2 + 2 a b + b^2 {ending}$$") == ["proved"]

@@ -188,6 +188,8 @@ class _Cleaner:
             return self.annotated(at, (first, last), self.argument(after, stop), font, depth)
         elif text in (r"\xlongequal", r"\xrightarrow"):
             self.emit("relation", "=" if "equal" in text else "to", at, after, self.text_of(first, last))
+        elif text == r"\hspace" and sp.is_wide(self.text_of(first, last)):
+            self.emit("gap", r"\quad", at, after)
         elif text not in sp.IGNORED_WITH_ARGUMENT:
             return self.bare_command(at, stop, font)
         return after

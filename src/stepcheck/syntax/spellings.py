@@ -1,5 +1,7 @@
 """How authors spell things in LaTeX. Teaching the parser a new spelling is a new entry here."""
 
+import re
+
 
 def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
@@ -224,3 +226,11 @@ ROW_ENVIRONMENTS = frozenset(
 )
 ENVIRONMENTS_WITH_ARGUMENT = frozenset(["array", "alignat", "alignedat", "subarray", "IEEEeqnarray"])
 CASE_ENVIRONMENTS = frozenset(["cases", "dcases", "rcases"])
+
+_POINTS = {"pt": 1, "em": 10, "ex": 4, "mm": 3, "cm": 28, "in": 72}
+
+
+def is_wide(length: str) -> bool:
+    r"""Whether a space of this length sets things apart, as a `\quad` does."""
+    match = re.fullmatch(r"\s*(\d*\.?\d+)\s*([a-z]{2})\s*", length)
+    return match is not None and float(match[1]) * _POINTS.get(match[2], 0) >= _POINTS["em"]
