@@ -87,9 +87,9 @@ def _pow(shapes: Shapes, expr: Expr) -> Slot:
 
 def _transpose(shapes: Shapes, expr: Expr) -> Slot:
     (value,) = operands(shapes, expr)
-    if expr.data == "T" and value.is_scalar and "transpose" not in expr.args[0].ops:
-        return scalar(lambda base: build.power(base, build.sym("T")), value)
     if "transpose" not in expr.args[0].ops:
+        if expr.data == "T" and value.is_scalar:
+            return scalar(lambda base: build.power(base, build.sym("T")), value)
         shapes.note_transposed(expr, value)
     return value if expr.data == "list" and value.is_column and expr.args[0].data == "," else flipped(value)
 

@@ -25,6 +25,7 @@ from stepcheck.interpret.scope import Scope
 _REACH = 400  # how many facts back a step looks
 _OTHER_EQUATIONS = 16  # how many of those that define nothing it tries
 _CASE_SENTENCES = 2  # how many later sentences a case or an example lasts for
+_EXAMPLE_REACH = 8  # for how many formulas the declarations of an example hold
 _FORMS = 4  # how many forms of one quantity it tries
 
 
@@ -41,7 +42,9 @@ class Context:
     def said(self) -> list[Said]:
         here = self.statement
         return [
-            item for item in self.reading.said_at(here) if not item.is_example or here.number - item.start < 8
+            item
+            for item in self.reading.said_at(here)
+            if not item.is_example or here.number - item.start < _EXAMPLE_REACH
         ]
 
     @cached_property

@@ -25,7 +25,7 @@ from stepcheck.judge.search import Bench, World
 from stepcheck.results import Finding
 
 _BUDGET, _FOLLOWS_BUDGET, _OTHER_READING_BUDGET, _SHORT_BUDGET = 12, 5, 3, 5
-_MOST_OBSTACLES = 3
+_MOST_OBSTACLES = 3  # each may cost the prover its whole budget
 _TYPING_READINGS = frozenset(("dot products", "others fixed"))  # they leave the raw meaning as it is
 
 
