@@ -14,7 +14,7 @@ Part = tuple[Poly, ...]  # the sizes of a cell's indices on one side
 Axis = tuple[Part, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Grid:
     cells: tuple[tuple[Matrix, ...], ...]
 
@@ -48,14 +48,14 @@ class Grid:
         return Grid(tuple(tuple(cell.T for cell in column) for column in zip(*self.cells, strict=True)))
 
     def map(self, change: Callable[[Matrix], Matrix]) -> Grid:
-        return Grid(tuple(tuple(map(change, row)) for row in self.cells))
+        return Grid(tuple([tuple(map(change, row)) for row in self.cells]))
 
     def each(self, change: Callable[[Poly], Poly]) -> Grid:
         """Change each general entry in a way that brings in no variable."""
         return self.map(lambda cell: cell.with_body(change(cell.body)))
 
     def scaled(self, factor: Poly) -> Grid:
-        return self.map(lambda cell: cell.scaled(factor))
+        return self if factor is self.ring.one else self.map(lambda cell: cell.scaled(factor))
 
     def __add__(self, other: Grid) -> Grid:
         return entrywise(lambda a, b: a + b, self, other)
@@ -64,6 +64,8 @@ class Grid:
         return entrywise(lambda a, b: a - b, self, other)
 
     def __matmul__(self, other: Grid) -> Grid:
+        if _are_plain((self, other)):
+            return single(self.only @ other.only)
         inner = _finest([self.columns, other.rows])
         left, right = self.cut(self.rows, inner), other.cut(inner, other.columns)
         return Grid(
@@ -91,6 +93,17 @@ def single(cell: Matrix) -> Grid:
 
 def scalar(value: Poly) -> Grid:
     return single(matrices.scalar(value))
+
+
+def _are_plain(grids: Sequence[Grid]) -> bool:
+    """Whether none has blocks or Kronecker factors, so that none needs cutting to fit the others."""
+    return all(g.is_single and len(g.cells[0][0].rows) < 2 > len(g.cells[0][0].columns) for g in grids)
+
+
+def product(factors: Sequence[Grid]) -> Grid:
+    if _are_plain(factors):
+        return single(matrices.product([factor.only for factor in factors]))
+    return reduce(Grid.__matmul__, factors)
 
 
 def _finest(axes: Sequence[Axis]) -> Axis:

@@ -180,11 +180,20 @@ def _constant(scope: Scope, expr: Expr) -> Grid:
 
 
 def _product(scope: Scope, expr: Expr) -> Grid:
-    factor = scope.ring.product(scope.scalar(arg) for arg in expr.args if arg.is_scalar).checked()
-    chain = [scope.lower(arg) for arg in expr.args if not arg.is_scalar]
+    parts = _factors(expr)
+    factor = scope.ring.product([scope.scalar(part) for part in parts if part.is_scalar]).checked()
+    chain = [scope.lower(part) for part in parts if not part.is_scalar]
     if not chain:
         return grids.scalar(factor)
-    return reduce(Grid.__matmul__, chain).scaled(factor).each(Poly.checked)
+    return grids.product(chain).scaled(factor).each(Poly.checked)
+
+
+def _factors(product: Expr) -> list[Expr]:
+    """With the products of matrices inside it taken apart."""
+    parts: list[Expr] = []
+    for arg in product.args:
+        parts += _factors(arg) if arg.op == "mul" and not arg.is_scalar and arg.size < 100 else [arg]
+    return parts
 
 
 def _power(scope: Scope, expr: Expr) -> Grid:

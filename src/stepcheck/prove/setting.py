@@ -73,6 +73,8 @@ def _with_symbols(
     counts |= {use.name for use in uses if use.role == "count"}
     ring.traits = {name: frozenset(properties) for name, properties in assumptions.properties.items()}
     ring.values = dict(assumptions.values)
+    for name in _covariances(assumptions):
+        ring.traits[name] = ring.traits.get(name, frozenset()) | {"symmetric"}
     for name in counts | {use.name for use in uses}:
         granted = {"integer", "positive"} if name in counts else {"integer"}
         ring.traits[name] = ring.traits.get(name, frozenset()) | granted
@@ -90,6 +92,12 @@ def _with_symbols(
         if use.role == "index" and use.name not in counts:
             roles.bound_index(scope, use, nodes)
     return Setting(scope, nodes, frozenset(counts))
+
+
+def _covariances(assumptions: Assumptions) -> Iterator[str]:
+    for law in assumptions.laws.values():
+        if law.covariance is not None and law.covariance.op == "sym" and not law.covariance.args:
+            yield law.covariance.data
 
 
 def _moving(assumptions: Assumptions) -> frozenset[str]:

@@ -20,7 +20,7 @@ from stepcheck.prove.form import (
     sums,
     symbols,
 )
-from stepcheck.prove.form.poly import Atom, Mono, Poly, Undefined
+from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined
 
 _BUILD: dict[str, Callable[[Atom, Sequence[Poly]], Poly]] = {
     "entry": lambda atom, a: symbols.entry(a[0], a[1 : 1 + atom.data], a[1 + atom.data :]),
@@ -53,16 +53,17 @@ def rebuilt(atom: Atom, args: Sequence[Poly]) -> Poly:
 
 def substitute(poly: Poly, values: Mapping[Atom, Poly]) -> Poly:
     """Replace atoms, all at once. The value of a var that has entries is a lambda or another var."""
+    if not values:
+        return poly
     return _substituted(poly, values, frozenset().union(*[atom.free for atom in values]))
 
 
 def _substituted(poly: Poly, values: Mapping[Atom, Poly], touched: frozenset[Atom]) -> Poly:
     """`touched` are the variables in the atoms to be replaced."""
+    if (only := poly.atom) is not None and only.kind == "var":
+        return values.get(only, poly)
     if touched.isdisjoint(poly.free):
         return poly
-    if (only := poly.atom) is not None and only.kind == "var":
-        poly.ring.spend(2)
-        return values.get(only, poly)
     return mapped(poly, lambda atom: None if touched.isdisjoint(atom.free) else _image(atom, values, touched))
 
 
@@ -74,23 +75,25 @@ def mapped(poly: Poly, image: Callable[[Atom], Poly | None]) -> Poly:
     """Replace each outermost atom that has an image."""
     ring, terms = poly.ring, []
     for mono, coefficient in poly.terms.items():
-        ring.spend(len(mono))
-        kept, changed = [], []
+        ring.spend(2 * len(mono))
+        atoms: dict[Atom, Number] = {}  # most images are distinct atoms, which need no multiplying
+        others = []
         for atom, exponent in mono:
             try:
                 new = image(atom)
             except functions.Pole as pole:
                 if exponent > 0 or atom.kind != "factorial":
                     raise Undefined from pole
-                changed.append(ring.zero)
+                others.append(ring.zero)
                 continue
-            if new is None:
-                kept.append((atom, exponent))
+            same = atom if new is None else new.atom if exponent == 1 else None
+            if same is not None and same not in atoms:
+                atoms[same] = exponent
             else:
-                changed.append(new if exponent == 1 else powers.power(new, exponent))
-        term = ring.product(changed)
-        terms.append(term * Poly(ring, {tuple(kept): coefficient}) if kept else term * coefficient)
-    return ring.sum(terms)
+                others.append(ring.term(((atom, exponent),)) if new is None else powers.power(new, exponent))
+        term = ring.term(tuple(sorted(atoms.items()))) * coefficient
+        terms.append(ring.product(others) * term if others else term)
+    return terms[0] if len(terms) == 1 else ring.sum(terms)
 
 
 def replaced(poly: Poly, needed: frozenset[Atom], change: Callable[[Atom], Poly | None]) -> Poly:
@@ -159,8 +162,13 @@ def bind(variables: Sequence[Atom], body: Poly) -> Poly:
     """The lambda of the body; with no variables, the body itself."""
     if not variables:
         return body
-    names = canonical_names(variables, body)
-    return body.ring.atom("lambda", None, (indicators.settled(rename(body, variables, names)),), names).poly
+    ring, key = body.ring, ("lambda", body, *variables)
+    function: Poly | None = ring.memo.get(key)
+    if function is None:
+        names = canonical_names(variables, body)
+        inside = indicators.settled(rename(body, variables, names))
+        function = ring.memo[key] = ring.atom("lambda", None, (inside,), names).poly
+    return function
 
 
 def function_of(value: Poly) -> Atom | None:

@@ -78,12 +78,6 @@ def factored(matrix: Matrix) -> tuple[Poly, list[Matrix]]:
     return result
 
 
-def _diagonal(matrix: Matrix) -> Poly | None:
-    if all(any(atom.kind == "delta" for atom, _ in mono) for mono in matrix.body.terms):
-        return matrix.diagonal()
-    return None
-
-
 def letter(matrix: Matrix) -> Atom | None:
     """The entry of a symbol or of a power that the matrix is, transposed or not."""
     atom = matrix.body.atom
@@ -161,7 +155,7 @@ def power(matrix: Matrix, exponent: Number) -> Matrix:
 
 
 def _simple_power(matrix: Matrix, exponent: Number) -> Matrix:
-    if (diagonal := _diagonal(matrix)) is not None:
+    if (diagonal := matrix.diagonal()) is not None:
         return matrix.with_body(powers.power(diagonal, exponent) * matrices.identity_like(matrix).body)
     atom = letter(matrix)
     if atom is not None and atom.kind == "power" and is_whole(matrix):
@@ -182,7 +176,7 @@ def iterate(matrix: Matrix, exponent: Poly) -> Matrix:
         return power(matrix, number)
     if len(matrix.rows) != 1 or not exponent.free.isdisjoint(matrix.indices):
         raise Unsupported
-    if (diagonal := _diagonal(matrix)) is not None:
+    if (diagonal := matrix.diagonal()) is not None:
         return matrix.with_body(powers.raised(diagonal, exponent) * matrices.identity_like(matrix).body)
     function, flip, symmetric = _canonical(matrix)
     i, j = (index.poly for index in matrix.indices[:: -1 if flip else 1])
@@ -208,6 +202,9 @@ def _moved(atom: Atom, i: Atom, j: Atom) -> Poly:
 def cancellations(atom: Atom, mono: Mono) -> Iterator[rules.Rule]:
     """The rules by which a power of a matrix absorbs the matrix, or another power of it."""
     ring, function = atom.ring, atom.args[0]
+    inside = function.atoms()[0].args[0].free
+    if not any(not inside.isdisjoint(other.free) for other, e in mono if other is not atom or e != 1):
+        return
     key = ("cancellations", atom.args[:-2], atom.data)
     if key not in ring.memo:
         ring.memo[key] = []
@@ -263,7 +260,7 @@ def determinant(matrix: Matrix) -> Poly:
 
 def _simple_determinant(matrix: Matrix) -> Poly:
     ring, atom = matrix.ring, letter(matrix)
-    diagonal = _diagonal(matrix)
+    diagonal = matrix.diagonal()
     if atom is not None and atom.kind == "entry" and symbols.TRIANGULAR & symbols.traits(atom):
         diagonal = matrix.on(matrix.rows * 2)
     if diagonal is not None:
@@ -287,7 +284,7 @@ def _pivots(matrix: Matrix) -> Iterator[tuple[Poly, tuple[Atom, ...]]]:
     scalar, factors = factored(matrix)
     yield scalar, ()
     for factor in factors:
-        diagonal = _diagonal(factor)
+        diagonal = factor.diagonal()
         yield (_simple_determinant(factor), ()) if diagonal is None else (diagonal, factor.rows)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from itertools import pairwise
 
 from stepcheck.prove.form import binding, indicators, powers, sums
 from stepcheck.prove.form.poly import Atom, Mono, Poly, Ring
@@ -14,23 +14,24 @@ Indices = tuple[Atom, ...]
 
 def slots(ring: Ring, side: str, sizes: Iterable[Poly], taken: frozenset[Atom] = frozenset()) -> Indices:
     """The usual index variables for these sizes, so that results can be reused, unless they are taken."""
-    wanted, generation = list(enumerate(sizes)), 0
-    while True:
-        found = tuple(ring.variable("index", (ring.one, size), (side, k, generation)) for k, size in wanted)
-        if taken.isdisjoint(found):
-            return found
-        generation += 1
+    found: list[Atom] = []
+    for place, size in enumerate(sizes):
+        generation = 0
+        while (index := ring.variable("index", (ring.one, size), (side, place, generation))) in taken:
+            generation += 1
+        found.append(index)
+    return tuple(found)
 
 
 def sizes(indices: Indices) -> tuple[Poly, ...]:
-    return tuple(index.args[1] for index in indices)
+    return tuple([index.args[1] for index in indices])
 
 
 def fresh(indices: Indices) -> Indices:
     return tuple(index.ring.index(index.args[1]) for index in indices)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed; a frozen one takes three times as long to make
 class Matrix:
     """A side of size 1 has no index, and that of a Kronecker product has one for each factor."""
 
@@ -86,13 +87,7 @@ class Matrix:
         return entrywise(lambda a, b: a * b, self, scalar(factor))
 
     def __matmul__(self, other: Matrix) -> Matrix:
-        ring, taken = self.ring, self.parameters | other.parameters
-        rows, inner = (
-            slots(ring, "row", sizes(self.rows), taken),
-            slots(ring, "inner", sizes(self.columns), taken),
-        )
-        columns = slots(ring, "column", sizes(other.columns), taken)
-        return Matrix(rows, columns, sums.total(inner, self.on(rows + inner) * other.on(inner + columns)))
+        return _contracted((self, other))
 
     def is_zero(self) -> bool:
         return powers.vanishes(self.body)
@@ -102,6 +97,8 @@ class Matrix:
 
     def diagonal(self) -> Poly | None:
         """The entry on the diagonal, in terms of the row index, if all the others are 0."""
+        if not all(any(atom.kind == "delta" for atom, _ in mono) for mono in self.body.terms):
+            return None
         same = identity_like(self).body
         on_diagonal = self.on(self.rows + self.rows)
         return on_diagonal if powers.vanishes(self.body - on_diagonal * same) else None
@@ -141,7 +138,23 @@ def entrywise(operation: Callable[..., Poly], *operands: Matrix) -> Matrix:
 
 
 def product(factors: Sequence[Matrix]) -> Matrix:
-    return reduce(Matrix.__matmul__, factors)
+    """A sum is multiplied out by itself, so that terms can cancel early; other factors join in one go."""
+    run: list[Matrix] = []
+    for factor in factors:
+        if len(run) > 1 and len(factor.body.terms) > 1 and any(len(m.body.terms) > 1 for m in run):
+            run = [_contracted(run)]
+        run.append(factor)
+    return _contracted(run) if len(run) > 1 else run[0]
+
+
+def _contracted(factors: Sequence[Matrix]) -> Matrix:
+    ring, taken = factors[0].ring, frozenset().union(*[factor.parameters for factor in factors])
+    joints = [slots(ring, f"joint {k}", sizes(m.columns), taken) for k, m in enumerate(factors[:-1])]
+    rows = slots(ring, "row", sizes(factors[0].rows), taken)
+    columns = slots(ring, "column", sizes(factors[-1].columns), taken)
+    sides = pairwise([rows, *joints, columns])
+    body = ring.product([factor.on(a + b) for factor, (a, b) in zip(factors, sides, strict=True)])
+    return Matrix(rows, columns, sums.total([index for joint in joints for index in joint], body))
 
 
 def words(matrix: Matrix) -> list[tuple[Poly, Matrix]]:

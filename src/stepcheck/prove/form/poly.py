@@ -68,17 +68,11 @@ class Atom(int):
     free: frozenset[Atom]  # the vars it depends on
     height: int  # how deeply binders nest in it
     poly: Poly
+    ring: Ring
+    domain: str  # of a var: what it ranges over
     # Rewrites a power of the atom that is not in normal form, and returns None for one that is.
     wrap: Callable[[Number], Poly | None] | None = None
     shape: int | None = None  # cached by `labels`
-
-    @property
-    def ring(self) -> Ring:
-        return self.poly.ring
-
-    @property
-    def domain(self) -> str:
-        return str(self.data[0])
 
     def __repr__(self) -> str:
         if self.kind == "var":
@@ -134,7 +128,7 @@ class Poly:
         return self.constant if len(self.terms) == (() in self.terms) else None
 
     def atoms(self) -> list[Atom]:
-        return sorted({atom for mono in self.terms for atom, _ in mono})
+        return [self.atom] if self.atom else sorted({atom for mono in self.terms for atom, _ in mono})
 
     def walk(self) -> Iterator[Atom]:
         """Each atom once, at any depth."""
@@ -157,10 +151,13 @@ class Poly:
         for mono, coefficient in self.terms.items():
             inside, outside = separate(mono, wanted)
             groups.setdefault(inside, {})[outside] = coefficient
-        return {mono: Poly(self.ring, terms) for mono, terms in groups.items()}
+        one = self.ring.one
+        return {mono: one if terms == one.terms else Poly(self.ring, terms) for mono, terms in groups.items()}
 
     def linear(self, variable: Atom) -> tuple[Poly, Poly] | None:
         """Slope and intercept, if this is a linear function of the variable that is not constant."""
+        if self.atom is variable:
+            return self.ring.one, self.ring.zero
         groups = self.split((variable,))
         intercept, slope = groups.pop((), self.ring.zero), groups.pop(((variable, 1),), None)
         return None if groups or slope is None else (slope, intercept)
@@ -226,7 +223,7 @@ def plain(value: Number) -> Number:
 
 
 def ratio(a: Number, b: Number) -> Number:
-    return a if b == 1 else plain(Fraction(a) / b)
+    return a if b == 1 else -a if b == -1 else plain(Fraction(a, b))
 
 
 def magnitude(value: Number) -> Number:
@@ -312,7 +309,7 @@ class Ring:
             self.spend(4)
             atom = self._atoms[key] = Atom(len(self._atoms) + 1)
             atom.kind, atom.data, atom.args, atom.bound = key
-            atom.poly = Poly(self, {((atom, 1),): 1})
+            atom.ring, atom.poly = self, Poly(self, {((atom, 1),): 1})
             free, height = _NOTHING, 0
             for arg in args:
                 free |= arg.free
@@ -322,7 +319,9 @@ class Ring:
             if bound:
                 free = free.difference(bound).union(*[arg.free for v in bound for arg in v.args])
             atom.height = height + bool(bound)
-            atom.free = frozenset((atom,)) if kind == "var" else free
+            atom.free = free
+            if kind == "var":
+                atom.free, atom.domain = frozenset((atom,)), data[0]
         return atom
 
     def variable(self, domain: str, args: tuple[Poly, ...] = (), name: Hashable = None) -> Atom:

@@ -170,6 +170,8 @@ def _primes(ring: Ring, value: Number) -> dict[Atom, Number]:
 def power(poly: Poly, exponent: Number) -> Poly:
     """A fractional power is taken of the absolute value, which agrees with it wherever it is defined."""
     ring = poly.ring
+    if poly.atom and poly.atom.wrap is None and exponent.denominator == 1 and exponent:
+        return ring.term(((poly.atom, int(exponent)),))
     if is_natural(exponent) or exponent == 0:
         return poly ** int(exponent)
     coefficient, factors = factorise(poly)

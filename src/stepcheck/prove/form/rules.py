@@ -88,9 +88,16 @@ def unify(pattern: Atom, target: Atom, variables: frozenset[Atom], values: Value
 
 
 def _unify_polys(pattern: Poly, target: Poly, variables: frozenset[Atom], values: Values) -> Iterator[Values]:
+    if (
+        pattern.atom
+        and pattern.atom.kind == "var"
+        and (pattern.atom in values or pattern.atom not in variables)
+    ):
+        yield from [values] if values.get(pattern.atom, pattern) == target else ()
+        return
     unknown = sorted(pattern.free.intersection(variables).difference(values))
     if len(unknown) == 1 and (line := pattern.linear(unknown[0])) and line[0].number == 1:
-        value = target - binding.substitute(line[1], values)
+        value = target - binding.substitute(line[1], values) if line[1] else target
         if _in_range(value, unknown[0]):
             yield {**values, unknown[0]: value}
         return

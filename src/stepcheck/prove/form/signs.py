@@ -38,8 +38,8 @@ def negated(bits: int) -> int:
 
 
 def times(a: int, b: int) -> int:
-    if ZERO in (a, b):
-        return ZERO
+    if a == POSITIVE or b == ZERO:
+        return b
     return (b if a & POSITIVE else 0) | (negated(b) if a & NEGATIVE else 0) | (a & ZERO)
 
 
@@ -98,9 +98,9 @@ def evident(poly: Poly) -> int:
 def of_mono(mono: Mono) -> int:
     bits = POSITIVE
     for atom, exponent in mono:
-        own = of_atom(atom)
-        # The reciprocal of a factorial is 0 at a pole.
-        bits = times(bits, ANY if atom.kind == "factorial" and own != POSITIVE else to_power(own, exponent))
+        if (own := of_atom(atom)) != POSITIVE:
+            # The reciprocal of a factorial is 0 at a pole.
+            bits = times(bits, ANY if atom.kind == "factorial" else to_power(own, exponent))
     return bits
 
 
@@ -115,13 +115,13 @@ def _termwise(poly: Poly) -> int:
 
 
 def of_atom(atom: Atom) -> int:
-    memo, key = atom.ring.memo, ("sign", atom)
-    if key not in memo:
-        memo[key] = ANY  # what a circular argument gets
-        bits = memo[key] = _of_form(atom)
+    memo = atom.ring.memo
+    if atom not in memo:
+        memo[atom] = ANY  # what a circular argument gets
+        bits = memo[atom] = _of_form(atom)
         if atom.kind != "base":
-            memo[key] = _with_facts(atom.poly, bits)
-    result: int = memo[key]
+            memo[atom] = _with_facts(atom.poly, bits)
+    result: int = memo[atom]
     return result
 
 
@@ -206,29 +206,35 @@ def _bounded(poly: Poly, depth: int) -> int:
 
 def _by_subtraction(poly: Poly, depth: int) -> int:
     """Show that the polynomial is not negative by taking away multiples of facts."""
-    ring, best = poly.ring, _termwise(poly)
-    if best & NEGATIVE:
-        best = ANY
+    doubtful = _doubtful(poly)
+    best = ANY if doubtful else _termwise(poly)
     if best == POSITIVE or not depth or not poly:
         return best
-    doubtful = [term for term in poly.terms.items() if times(of_number(term[1]), of_mono(term[0])) & NEGATIVE]
-    for fact in _relevant(poly):
+    facts = [fact for fact in _relevant(poly) if fact.sign != NONZERO]
+    # Taking away a fact removes at most as many doubtful terms as it has itself.
+    if len(doubtful) > depth and all(len(doubtful) > depth * len(_doubtful(fact.poly)) for fact in facts):
+        return best
+    for fact in facts:
         for mono, coefficient in doubtful[:1] or poly.terms.items():
-            for multiplier in _multipliers(mono, coefficient, fact):
-                rest = poly - multiplier * fact.poly
-                if len(rest.terms.keys() - {()}) <= len(poly.terms.keys() - {()}):
-                    ring.spend(5)
-                    found = plus(_bounded(rest, depth - 1), times(_termwise(multiplier), fact.sign))
-                    best &= found
+            for multiplier, bits in _multipliers(mono, coefficient, fact):
+                rest = poly + fact.poly * -multiplier
+                if len(rest.terms) - (() in rest.terms) <= len(poly.terms) - (() in poly.terms):
+                    poly.ring.spend(5)
+                    best &= plus(_bounded(rest, depth - 1), times(bits, fact.sign))
                     if best == POSITIVE:
                         return best
     return best
 
 
-def _multipliers(mono: Mono, coefficient: Number, fact: Fact) -> Iterator[Poly]:
-    """The monomials, never negative, that turn a term of the fact into the given term."""
-    ring = fact.poly.ring
-    for theirs, their_coefficient in fact.poly.terms.items() if fact.sign != NONZERO else ():
+def _doubtful(poly: Poly) -> list[tuple[Mono, Number]]:
+    """The terms that may be negative."""
+    poly.ring.spend(len(poly.terms))
+    return [(mono, c) for mono, c in poly.terms.items() if of_mono(mono) & (NEGATIVE if c > 0 else POSITIVE)]
+
+
+def _multipliers(mono: Mono, coefficient: Number, fact: Fact) -> Iterator[tuple[Poly, int]]:
+    """The monomials, never negative, that turn a term of the fact into the given term; and their signs."""
+    for theirs, their_coefficient in fact.poly.terms.items():
         exponents = dict(mono)
         for atom, exponent in theirs:
             if atom not in exponents and atom.kind != "exp":
@@ -237,9 +243,10 @@ def _multipliers(mono: Mono, coefficient: Number, fact: Fact) -> Iterator[Poly]:
             if exponents[atom] < 0 and of_atom(atom) & ZERO:
                 break
         else:
-            multiplier = ring.monomial(exponents) * ratio(coefficient, their_coefficient)
-            if not _termwise(multiplier) & NEGATIVE:
-                yield multiplier
+            bits = of_mono(tuple([factor for factor in exponents.items() if factor[1]]))
+            bits = bits if (coefficient > 0) == (their_coefficient > 0) else negated(bits)
+            if not bits & NEGATIVE:
+                yield fact.poly.ring.monomial(exponents) * ratio(coefficient, their_coefficient), bits
 
 
 def _relevant(poly: Poly) -> list[Fact]:

@@ -20,7 +20,7 @@ def total(variables: Sequence[Atom], poly: Poly) -> Poly:
             integrals.check_substitutions(variable, poly)
         elif variable.domain == "index" and variable.args[1] == ring.infinity:
             ranges.check_tails(variable, poly.split((variable,)))
-    return ring.sum(_of_mono(ring, bound, mono) * factor for mono, factor in poly.split(bound).items())
+    return ring.sum([_of_mono(ring, bound, mono) * factor for mono, factor in poly.split(bound).items()])
 
 
 def _of_mono(ring: Ring, variables: Variables, mono: Mono) -> Poly:
@@ -158,6 +158,6 @@ def _close(ring: Ring, variables: Variables, mono: Mono) -> Poly:
         names = binding.canonical_names(order, ring.term(factors))
         body = binding.rename(ring.term(factors), order, names)
         result *= ring.sum(
-            ring.atom("sum", None, (ring.term(m),), names).poly * c for m, c in body.terms.items()
+            [ring.atom("sum", None, (ring.term(m),), names).poly * c for m, c in body.terms.items()]
         )
     return result
