@@ -84,12 +84,8 @@ CLAIMS = {
     "sample mean": (var(mean), s**2 / n, s**2, sample),
     "plug-in variance": (E(total(i, (x(i) - mean) ** 2, n)), (n - 1) * s**2, n * s**2, sample),
     "least squares": (var(estimate), s**2 * (X.T * X).I, s**2 * X.T * X, noise),
-    "quadratic form": (
-        E(u.T * A * u),
-        tr(A * S) + v.T * A * v,
-        tr(A * S),
-        assume(laws=law(u, v, S), symmetric="S"),
-    ),
+    "quadratic form": (E(u.T * A * u), tr(A * S) + v.T * A * v, tr(A * S), assume(laws=law(u, v, S))),
+    "a covariance is symmetric": (E(u.T * A * u), tr(A.T * S) + v.T * A * v, 0, assume(laws=law(u, v, S))),
 }
 
 
