@@ -131,7 +131,7 @@ def edit(step, rng):
     options = [option for option in options if option.shape == expr.shape and option.free <= visible]
     parts[side] = _replaced(parts[side], path, rng.choice(options))
     return step._replace(
-        claim=replace(claim, left=parts[0], right=parts[1], premise=tuple(parts[2:]) or None)
+        claim=claim._replace(left=parts[0], right=parts[1], premise=tuple(parts[2:]) or None)
     )
 
 

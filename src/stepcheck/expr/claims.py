@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from stepcheck.expr.tree import Expr
 
@@ -38,8 +38,7 @@ Property: TypeAlias = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """One step, to hold for all sizes and values at which both sides are defined.
 
     A symbol that gives a size or an upper limit is a positive integer, and one used as an index is an integer
@@ -58,11 +57,10 @@ class Claim:
 
     def map(self, change: Callable[[Expr], Expr]) -> Claim:
         premise = self.premise and (change(self.premise[0]), change(self.premise[1]))
-        return replace(self, left=change(self.left), right=change(self.right), premise=premise)
+        return Claim(self.kind, change(self.left), change(self.right), premise, self.variables)
 
 
-@dataclass(frozen=True)
-class Law:
+class Law(NamedTuple):
     """What is known of a random symbol. `mean` and `covariance` are not random, and may use its indices."""
 
     symbol: Expr
@@ -85,7 +83,7 @@ class Assumptions:
     independent: frozenset[frozenset[str]] = frozenset()  # sets of mutually independent random symbols
 
     def has(self, name: str, *any_of: Property) -> bool:
-        return not self.properties.get(name, frozenset()).isdisjoint(any_of)
+        return name in self.properties and not self.properties[name].isdisjoint(any_of)
 
     def granting(self, name: str, *properties: Property) -> Assumptions:
         merged = self.properties.get(name, frozenset()).union(properties)

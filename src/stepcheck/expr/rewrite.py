@@ -64,31 +64,29 @@ class Rule:
     variables: frozenset[str] = frozenset()
     label: str = ""  # how a result names the rule
 
-    def apply(self, expr: Expr) -> Expr:
-        """Rewrite every match once.
+    def apply(self, expr: Expr, done: dict[Expr, Expr] | None = None) -> Expr:
+        """Rewrite every match once. `done` keeps this rule's results for subtrees from call to call.
 
         A replacement may use variables that are bound around the match: under an integral over x, y = 2x
         means just that. A symbol that is itself bound there is not the one that the rule speaks of.
         """
-        needed = self.pattern.free - self.variables
-        if not needed <= expr.free or not self.pattern.ops - {"sym"} <= expr.ops:
-            return expr
-        return self._visit(expr, needed, {})
+        needed, ops = self.pattern.free - self.variables, self.pattern.ops - {"sym"} or self.pattern.ops
+        is_there = needed <= expr.free and ops <= expr.ops
+        return self._visit(expr, needed, ops, {} if done is None else done) if is_there else expr
 
-    def _visit(self, part: Expr, needed: frozenset[str], done: dict[Expr, Expr]) -> Expr:
-        if not needed <= part.free or self.pattern.op not in part.ops:
-            return part
-        if part not in done:
+    def _visit(self, part: Expr, needed: frozenset[str], ops: frozenset[str], done: dict[Expr, Expr]) -> Expr:
+        result = done.get(part)
+        if result is None:
+            args, places = list(part.args), range(len(part.args))
             if part.op == "partial":
-                places = range(0 if part.args[1].free & needed else 1)
-            else:
-                kept = 0 if part.op not in BINDERS else 2 if part.args[0].data in needed else 1
-                places = range(kept, len(part.args))
-            args = [
-                self._visit(arg, needed, done) if at in places else arg for at, arg in enumerate(part.args)
-            ]
-            done[part] = self._at_root(with_args(part, args))
-        return done[part]
+                places = range(0 if args[1].free & needed else 1)
+            elif part.op in BINDERS:
+                places = places[2 if args[0].data in needed else 1 :]
+            for at in places:
+                if needed <= args[at].free and ops <= args[at].ops:
+                    args[at] = self._visit(args[at], needed, ops, done)
+            result = done[part] = self._at_root(with_args(part, args))
+        return result
 
     def _at_root(self, expr: Expr) -> Expr:
         found: dict[str, Expr] = {}

@@ -25,11 +25,12 @@ class ShapeError(Exception):
 class Expr:
     """One operation. Nodes hash by identity, so sort a set of them before iterating over it."""
 
-    __slots__ = ("__weakref__", "args", "data", "free", "op", "ops", "shape", "size")
+    __slots__ = ("__weakref__", "args", "data", "free", "is_scalar", "op", "ops", "shape", "size")
     op: str
     args: tuple[Expr, ...]
     data: Any
     shape: Shape
+    is_scalar: bool
     free: frozenset[str]  # names of the free symbols, without those that only give a size
     ops: frozenset[str]  # every operation in the tree
     size: int
@@ -42,10 +43,6 @@ class Expr:
             return str(self.data)
         head = self.op if self.data is None else f"{self.op}<{self.data}>"
         return f"{head}({', '.join(map(repr, self.args))})"
-
-    @property
-    def is_scalar(self) -> bool:
-        return self.shape == SCALAR
 
     def walk(self) -> Iterator[Expr]:
         """Each distinct subtree once, parents first, in a repeatable order."""
@@ -65,6 +62,7 @@ def _subtrees(root: Expr) -> tuple[Expr, ...]:
 
 
 _interned: WeakValueDictionary[tuple[object, ...], Expr] = WeakValueDictionary()
+_NOTHING: frozenset[str] = frozenset()
 _set = object.__setattr__
 
 
@@ -77,26 +75,27 @@ def node(op: str, args: tuple[Expr, ...], data: Any, shape: Shape) -> Expr:
     return expr
 
 
-def _union(a: frozenset[str], b: frozenset[str]) -> frozenset[str]:
-    """Most nodes can share a set with an argument."""
-    return b if a <= b else a if b <= a else a | b
-
-
 def _allocate(op: str, args: tuple[Expr, ...], data: Any, shape: Shape | None) -> Expr:
-    free: frozenset[str] = frozenset((data,)) if op == "sym" else frozenset()
-    ops, size, outside = frozenset((op,)), 1, args
+    """Most nodes can share their sets with an argument."""
+    free = frozenset((data,)) if op == "sym" else _NOTHING
+    ops, size, outside = _NOTHING, 1, args
     if op in BINDERS:
         free, outside = args[1].free - args[0].free, args[2:]
     for arg in outside:
-        free = _union(free, arg.free)
+        if not arg.free <= free:
+            free = arg.free if free <= arg.free else free | arg.free
     for arg in args:
-        ops = _union(ops, arg.ops)
         size += arg.size
+        if not arg.ops <= ops:
+            ops = arg.ops if ops <= arg.ops else ops | arg.ops
+    if op not in ops:
+        ops = ops | {op}
     expr = Expr()
     _set(expr, "op", op)
     _set(expr, "args", args)
     _set(expr, "data", data)
     _set(expr, "shape", shape or (expr, expr))
+    _set(expr, "is_scalar", shape is None or shape == SCALAR)
     _set(expr, "free", free)
     _set(expr, "ops", ops)
     _set(expr, "size", size)

@@ -176,8 +176,9 @@ class Context:
     @cached_property
     def random(self) -> set[str]:
         has_means = any(not side.ops.isdisjoint(("expect", "cov")) for side in self.sides)
-        is_defined_by_one = any(
-            f.left.free & s.free and "expect" in f.right.ops for f in self.facts for s in self.sides
+        names = frozenset().union(*(side.free for side in self.sides))
+        is_defined_by_one = not names.isdisjoint(self.reading.tied_to_means) and any(
+            f.left.free & names and "expect" in f.right.ops for f in self.facts
         )
         if not (has_means or is_defined_by_one):
             return set()

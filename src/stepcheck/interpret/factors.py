@@ -47,12 +47,13 @@ class Factors:
         """All the remaining factors."""
         factors: list[Expr] = []
         while self.at < len(self.items):
-            if self.next.is_("sign", *_SIGNS) and not factors:
+            sign = self.next.text if self.next.kind == "sign" else ""
+            if sign in _SIGNS and not factors:
                 raise Unreadable("an operand is missing")
-            if self.next.is_("sign", *_INFIX):
+            if sign in _INFIX:
                 op = _INFIX[self.take().text]
                 factors = [raw(op, times(factors), times(self.run(through_operators=True)))]
-            elif self.next.is_("sign", *_TIMES):
+            elif sign in _TIMES:
                 is_dot = self.take().text == r"\cdot"
                 first, *others = self.unit()
                 self.set_off.add(first)
@@ -65,7 +66,7 @@ class Factors:
                     raw("dot", factors.pop(), first) if may_be_inner and not others else first,
                     *others,
                 ]
-            elif self.next.is_("sign", "/"):
+            elif sign == "/":
                 factors.append(self.denominator(factors))
             elif self.next.base.is_("sign", "|"):
                 bar = self.take()

@@ -143,7 +143,11 @@ def _unknown(meaning: Meaning, node: Node) -> Expr:
 
 
 def _number(meaning: Meaning, node: Node) -> Expr:
-    return ONES if (node.text, node.font) == ("1", "bold") else num(Fraction(node.text))
+    return (
+        ONES
+        if (node.text, node.font) == ("1", "bold")
+        else num(int(node.text) if node.text.isdecimal() else Fraction(node.text))
+    )
 
 
 def _sign(meaning: Meaning, node: Node) -> Expr:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from stepcheck.expr.build import ZERO
 from stepcheck.expr.claims import Claim, Kind
@@ -29,8 +29,7 @@ _DERIVATIVES = ("partial", "deriv")
 _REACH = 60  # how many statements back a premise may stand
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     context: Context
     nodes: tuple[Node, Node]
     readings: tuple[str, str] = ("", "")
@@ -49,7 +48,7 @@ class Question:
         return sides
 
     def with_node(self, side: int, node: Node) -> Question:
-        return replace(self, nodes=(self.nodes[0], node) if side else (node, self.nodes[1]))
+        return self._replace(nodes=(self.nodes[0], node) if side else (node, self.nodes[1]))
 
     def claim(self) -> Claim:
         """Raises ShapeError."""

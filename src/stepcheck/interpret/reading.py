@@ -49,6 +49,7 @@ class Reading:
         self.scopes: list[Scope] = []
         self._read()
         self.said.sort(key=lambda item: item.start)
+        self.tied_to_means = {name for f in self.facts if "expect" in f.right.ops for name in f.left.free}
 
     def under(self, reading: str) -> Meaning:
         if reading not in self._meanings:

@@ -112,7 +112,7 @@ class Shapes:
         return self.slot(expr)
 
     def need(self, first: Size, second: Size, problem: str, *slots: Slot) -> None:
-        if not self.matcher.match(first, second):
+        if first is not second and not self.matcher.match(first, second):
             raise ShapeError(problem.format(*(slot.describe() for slot in slots)))
 
     def alike(self, slots: Sequence[Slot], verb: str, broadcasts: bool) -> list[Slot]:

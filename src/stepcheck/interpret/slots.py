@@ -27,7 +27,7 @@ class Slot:
 
     @property
     def is_scalar(self) -> bool:
-        return self.rows.is_one and self.columns.is_one
+        return self.rows is self.columns is UNIT or (self.rows.is_one and self.columns.is_one)
 
     @property
     def is_column(self) -> bool:

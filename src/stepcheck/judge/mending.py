@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from stepcheck.diagnose.edits import COMMONEST, Edit, edits
@@ -89,7 +89,7 @@ class Mender:
         claim, written = world.claim, start.claim
 
         def equal(a: Expr, b: Expr) -> bool:
-            return a.shape == b.shape and bool(self.bench.screen(replace(world, claim=Claim("equal", a, b))))
+            return a.shape == b.shape and bool(self.bench.screen(world.with_claim(Claim("equal", a, b))))
 
         if before is not None and _unread(pose(before.claim)) != _unread(pose(claim)):
             return False

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from stepcheck.expr import build
 from stepcheck.expr.build import UNREAD
 from stepcheck.expr.claims import Claim
@@ -77,7 +75,7 @@ def _with_one_unknown(claim: Claim, premise: tuple[Expr, Expr]) -> Claim:
         if is_marked and len(old) == 1:
             renamed[new.data] = old[0]
     return (
-        replace(claim, left=substitute(claim.left, renamed), right=substitute(claim.right, renamed))
+        claim._replace(left=substitute(claim.left, renamed), right=substitute(claim.right, renamed))
         if renamed
         else claim
     )

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from itertools import count
 
 from stepcheck.expr.claims import Assumptions, Claim
@@ -19,16 +19,17 @@ _DEEPEST = 16  # substitutions in a row
 _MARKERS = frozenset(("expect", "over", "integral", "argopt", "deriv"))
 
 
-@dataclass(frozen=True)
 class World:
-    claim: Claim
-    assumptions: Assumptions
-    moves: tuple[Move, ...] = ()
+    __slots__ = ("assumptions", "claim", "free", "moves")
 
-    @cached_property
-    def free(self) -> frozenset[str]:
-        """The names of its symbols and operations."""
-        return frozenset().union(*(part.free | part.ops for part in self.claim.parts))
+    def __init__(self, claim: Claim, assumptions: Assumptions, moves: tuple[Move, ...] = ()) -> None:
+        self.claim, self.assumptions, self.moves = claim, assumptions, moves
+        self.free: frozenset[str] = frozenset()  # the names of its symbols and operations
+        for part in claim.parts:
+            self.free = self.free.union(part.free, part.ops)
+
+    def with_claim(self, claim: Claim) -> World:
+        return World(claim, self.assumptions, self.moves)
 
     @property
     def guesses(self) -> int:
@@ -40,7 +41,7 @@ class Bench:
 
     def __init__(self) -> None:
         self._samplers: dict[Assumptions, Sampler] = {}
-        self._rewritten: dict[tuple[Move, Expr], Expr] = {}
+        self._rewritten: defaultdict[Move, dict[Expr, Expr]] = defaultdict(dict)
         self._assumed: dict[tuple[Move, Assumptions], Assumptions] = {}
         self._atoms: dict[Expr, frozenset[str]] = {}
 
@@ -64,22 +65,17 @@ class Bench:
             return World(claim, self._assumed[move, assumptions], (*world.moves, move))
         if move.change is not None:
             claim = move.change(claim)
-        elif not move.needs <= world.free:
-            return None
-        elif any(self._rewrite(move, part) is not part for part in claim.parts):
-            claim = claim.map(lambda part: self._rewrite(move, part))
-        if claim == world.claim or sum(part.size for part in claim.parts) > _LARGEST:
+        elif move.needs <= world.free:
+            claim = claim.map(partial(self._rewrite, move))
+        if claim == world.claim or sum([part.size for part in claim.parts]) > _LARGEST:
             return None
         return World(claim, assumptions, (*world.moves, move))
 
     def _rewrite(self, move: Move, expr: Expr) -> Expr:
-        result = self._rewritten.get((move, expr))
-        if result is None:
-            assert move.rule is not None
-            is_rough = move.fact is not None and move.fact.proportional
-            result = move.rule.apply(expr) if not is_rough or expr.op == move.rule.pattern.op else expr
-            self._rewritten[move, expr] = result
-        return result
+        assert move.rule is not None
+        if move.fact is not None and move.fact.proportional and expr.op != move.rule.pattern.op:
+            return expr
+        return move.rule.apply(expr, self._rewritten[move])
 
     def replayed(self, world: World, moves: Sequence[Move]) -> World:
         for move in moves:
@@ -90,7 +86,8 @@ class Bench:
         """With every definition substituted, the nearest first, and then every constraint assumed."""
         rewriting = [move for move in moves if move.settles and move.assume is None and not move.guess]
         for _ in range(_DEEPEST):
-            usable = (move for move in rewriting if world.moves.count(move) < (2 if move.rule else 1))
+            present = [move for move in rewriting if move.change or move.needs <= world.free]
+            usable = (move for move in present if world.moves.count(move) < (2 if move.rule else 1))
             if (moved := next(filter(None, (self.moved(world, move) for move in usable)), None)) is None:
                 break
             world = moved
@@ -106,7 +103,9 @@ class Bench:
     def depends_on(self, world: World, *sides: Expr) -> frozenset[str]:
         """Their atoms, and under a mean those of the random symbols' stated moments."""
         atoms = frozenset().union(*map(self.atoms, sides))
-        laws = [law for name, law in world.assumptions.laws.items() if name in atoms and "expect" in atoms]
+        if "expect" not in atoms:
+            return atoms
+        laws = [law for name, law in world.assumptions.laws.items() if name in atoms]
         return atoms.union(*(moment.free for law in laws for moment in (law.mean, law.covariance) if moment))
 
     def mismatch(self, world: World) -> tuple[int, int]:

@@ -68,7 +68,7 @@ class StepJudge:
         )
         question = Question(self.context, (self.terms[0].node, self.terms[1].node), (kept, ""))
         premise = premise_of(self.context)
-        questions = [question, *([replace(question, premise=premise)] if premise else [])]
+        questions = [question, *([question._replace(premise=premise)] if premise else [])]
         definition = None if self.closed else intent.as_definition(self.context)
         for judged in self._confirmations(questions, definition is not None):
             return judged
@@ -194,7 +194,7 @@ class StepJudge:
         seen = {(*question.raw_sides(), _TYPING_READINGS.intersection(question.readings))}
         for way in ("", *(way for way in READINGS if way in doubts[0] | doubts[1])):
             for readings in ((way, way), (way, ""), (question.readings[0], way)):
-                other = replace(question, readings=readings)
+                other = question._replace(readings=readings)
                 if (key := (*other.raw_sides(), _TYPING_READINGS.intersection(readings))) not in seen:
                     seen.add(key)
                     yield other
@@ -204,7 +204,7 @@ class StepJudge:
             if self.attempts[0].clash is not None or any(
                 alone.kinds.get(n, "scalar") != context.scope.kinds.get(n, "scalar") for n in names
             ):
-                yield replace(question, context=Context(reading, self.statement, self.link, alone))
+                yield question._replace(context=Context(reading, self.statement, self.link, alone))
 
     def _previous_allows(self, reading: str) -> bool:
         """A formula keeps one reading for both steps that it takes part in."""
@@ -213,23 +213,21 @@ class StepJudge:
             return True
         first = previous.question.readings[0]
         for readings in ((first, reading), (reading, reading)):
-            attempt = Attempt(self.bench, replace(previous.question, readings=readings), ())
+            attempt = Attempt(self.bench, previous.question._replace(readings=readings), ())
             if attempt.holds_with(previous.moves):
                 return True
         return False
 
     def _rounded(self, attempt: Attempt) -> Iterator[Judged]:
         """A decimal stands for every number that rounds to it."""
-        decimals = [
-            len(n.text.split(".")[1]) for n in self.terms[1].node.walk() if n.kind == "num" and "." in n.text
-        ]
-        for world in attempt.failures[:] if decimals and self.terms[1].node.kind in ("num", "add") else ():
+        right = self.terms[1].node
+        parts = right.walk() if right.kind in ("num", "add") else ()
+        decimals = [len(n.text.split(".")[1]) for n in parts if n.kind == "num" and "." in n.text]
+        for world in attempt.failures[:] if decimals else ():
             claim = world.claim
             if claim.kind == "equal" and claim.right.op == "num" and not claim.left.free:
                 gap = build.fn("abs", build.sub(claim.left, claim.right))
-                close = replace(
-                    world, claim=Claim("at_most", gap, build.num(Fraction(1, 2 * 10 ** decimals[0])))
-                )
+                close = world.with_claim(Claim("at_most", gap, build.num(Fraction(1, 2 * 10 ** decimals[0]))))
                 if (
                     isinstance(finding := verdict.confirm(self.bench, close), Finding)
                     and finding.verdict != "open"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from stepcheck.expr.build import HALF, sub
 from stepcheck.expr.claims import Assumptions, Claim
@@ -150,7 +149,7 @@ def refute(
         _FAILURES[claim.kind] + (f": {cause}" if cause else ""),
         uses=tuple(dict.fromkeys(move.label for move in world.moves)),
         counterexample=sampler.smallest_counterexample(claim) or outcome.counterexample,
-        difference=_difference(replace(world, claim=claim)),
+        difference=_difference(world.with_claim(claim)),
         fixes=tuple(fixes),
     )
 

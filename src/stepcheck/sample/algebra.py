@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stepcheck.expr.tree import SCALAR, Expr
+from stepcheck.expr.tree import Expr
 from stepcheck.sample import dual
 from stepcheck.sample.dual import Array, Value, linear, matrix, scalar
 from stepcheck.sample.work import Invalid
@@ -44,20 +44,20 @@ def _multiply(scope: Scope, expr: Expr) -> Value:
     number = product = None
     for factor in expr.args:
         x = scope.value(factor)
-        if factor.shape == SCALAR:
+        if factor.is_scalar:
             number = x if number is None else number * x
         else:
             product = x if product is None else product @ x
     if product is None:
         return number
-    if expr.shape == SCALAR:
+    if expr.is_scalar:
         product = scalar(product)
     return product if number is None else product * number
 
 
 def _power(scope: Scope, expr: Expr) -> Value:
     f, (base, exponent) = scope.world.arithmetic, expr.args
-    if expr.shape != SCALAR:
+    if not expr.is_scalar:
         return f.matrix_power(scope.value(base), scope.value(exponent))
     if base.op == "const" and base.data == "e":
         return f.apply("exp", scope.value(exponent))
@@ -147,7 +147,7 @@ def _rearranged(change: Callable[[Array], Array]) -> Callable[[Scope, Expr], Val
 
 def _shaped(rule: Callable[[Scope, Expr], Value]) -> Callable[[Scope, Expr], Value]:
     """For a rule that always makes an array: a scalar result becomes a plain number."""
-    return lambda scope, expr: scalar(rule(scope, expr)) if expr.shape == SCALAR else rule(scope, expr)
+    return lambda scope, expr: scalar(rule(scope, expr)) if expr.is_scalar else rule(scope, expr)
 
 
 RULES: dict[str, Callable[[Scope, Expr], Value]] = {

@@ -106,7 +106,7 @@ def has_branches(expr: Expr) -> bool:
             return has_branches(exponent)
         if exponent.op != "num" or exponent.data.denominator != 1:
             return True
-        if base.op == "norm" and base.data == "2" and exponent.data % 2 == 0:
+        if (base.op, base.data) in (("norm", "2"), ("fn", "abs")) and exponent.data % 2 == 0:
             return has_branches(base.args[0])
     if expr.op in ("compare", "norm", "limit") or (expr.op == "fn" and expr.data in _BRANCHING):
         return True

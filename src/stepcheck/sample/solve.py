@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -31,10 +31,11 @@ def candidates(
     world: World, premise: Equation | None, wanted: tuple[str, ...]
 ) -> Iterator[dict[Key, object]]:
     """Sets of symbols to solve for, the most promising first. `wanted` are those to prefer in the premise."""
-    rankings = [_ranked(world, equation, ()) for equation in world.setting.equations]
-    rankings += [_ranked(world, premise, wanted)] if premise else []
-    census = world.varied({})
+    census, stated = world.varied({}), world.setting.equations
     sides(census, premise)
+    rankings = [_ranked(world, equation, (), world.census(*equation)) for equation in stated]
+    if premise:
+        rankings.append(_ranked(world, premise, wanted, world.census(*premise) if stated else census.read))
     allowed = world.plan.redrawn
     rankings = [[name for name in names if not allowed or name in allowed] for names in rankings]
     rankings = [names for names in rankings if names]
@@ -51,8 +52,8 @@ def candidates(
             yield {key: value for key, value in census.read.items() if key[0] in chosen}
 
 
-def _ranked(world: World, equation: Equation, wanted: tuple[str, ...]) -> list[str]:
-    keys = {key[0]: key for key in world.census(*equation) if is_movable(world, key[0])}
+def _ranked(world: World, equation: Equation, wanted: tuple[str, ...], read: Iterable[Key]) -> list[str]:
+    keys = {key[0]: key for key in read if is_movable(world, key[0])}
     written = equation[0].free | equation[1].free
 
     def reluctance(name: str) -> tuple[object, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 from stepcheck.expr.tree import SCALAR, Expr, Shape
@@ -40,6 +40,7 @@ class World:
     ) -> None:
         self.setting, self.plan, self.budget = setting, plan, budget
         self.arithmetic: Arithmetic = arithmetic
+        self.opaque = setting.opaque
         self.fixed = fixed or {}
         self.read: dict[Key, Value] = {}
         self.notes: dict[object, Value] = {}  # what the rules keep for the whole sample
@@ -164,7 +165,7 @@ class Scope:
         self.space: Space | None = parent.space if parent else None
         self.grid: int = parent.grid if parent else 0  # the number of points of the enclosing integral
         self.memo: dict[object, Value] = {}
-        self.failed: dict[Expr, str] = {}
+        self.failed: dict[Expr, str] | None = None
         self.children: dict[tuple[str, float], Scope] = {}
 
     def bind(self, name: str, value: Value, points: int = 0) -> Scope:
@@ -172,7 +173,7 @@ class Scope:
         depth, batch = self.depth + (points > 0), self.batch * max(points, 1)
         if self.space and depth > self.space.first_axis:
             raise Exhausted("it has too many integrals and derivatives inside an expectation")
-        return Scope(self.world, self, frozenset((name,)), value, depth, batch)
+        return Scope(self.world, self, _alone(name), value, depth, batch)
 
     def within(self, space: Space) -> Scope:
         """The scope in which each random symbol takes all its values at once."""
@@ -191,17 +192,19 @@ class Scope:
         result = self.memo.get(expr)
         if result is not None:
             return result
-        world = self.world
-        if self.outer and self.names.isdisjoint(expr.free) and world.setting.opaque.isdisjoint(expr.ops):
-            result = self.memo[expr] = self.outer.value(expr)
-            return result
-        if expr in self.failed:
+        world, owner = self.world, self
+        while owner.outer and owner.names.isdisjoint(expr.free) and world.opaque.isdisjoint(expr.ops):
+            owner = owner.outer
+        if owner is not self:
+            result = owner.memo.get(expr)
+            return owner.value(expr) if result is None else result
+        if self.failed and expr in self.failed:
             raise Invalid(self.failed[expr])
-        world.budget.spend(self.cost if expr.shape == SCALAR else 4 * self.cost)
+        world.budget.spend(self.cost if expr.is_scalar else 4 * self.cost)
         try:
             result = RULES[expr.op](self, expr)
         except FAILURES as error:
-            self.failed[expr] = reason(error)
+            self.failed = {**(self.failed or {}), expr: reason(error)}
             raise Invalid(self.failed[expr]) from None
         if world.arithmetic.rough and expr.op not in ("sym", "num"):
             result = world.arithmetic.disturbed(result)
@@ -236,7 +239,7 @@ class Scope:
         return rows, columns
 
     def shape(self, expr: Expr) -> tuple[int, int] | None:
-        return None if expr.shape == SCALAR else self.dimensions(expr)
+        return None if expr.is_scalar else self.dimensions(expr)
 
     def labels(self, arguments: tuple[Expr, ...]) -> Indices:
         """Values as keys that are the same in every arithmetic."""
@@ -247,6 +250,11 @@ class Scope:
                 raise Invalid("an index varies continuously")
             labels.append(round(near, 7) + 0.0)
         return tuple(labels)
+
+
+@lru_cache(maxsize=256)
+def _alone(name: str) -> frozenset[str]:
+    return frozenset((name,))
 
 
 def _symbol(scope: Scope, expr: Expr) -> Value:

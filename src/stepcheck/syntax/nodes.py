@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 class Unreadable(Exception):
     """A formula, or one side of a relation, is outside the notation that we read."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # never changed; a frozen one takes three times as long to make
 class Node:
     r"""One construct. `start` and `end` index the formula's tokens.
 
@@ -47,7 +47,7 @@ class Node:
         return Node(self.kind, self.text, kids, self.start, self.end, self.font)
 
     def with_text(self, text: str) -> Node:
-        return replace(self, text=text)
+        return Node(self.kind, text, self.kids, self.start, self.end, self.font)
 
     def is_(self, kind: str, *texts: str) -> bool:
         return self.kind == kind and self.text in texts
@@ -109,6 +109,8 @@ def scripted(base: Node, subscript: Node, superscript: Node) -> Node:
 
 def tex(node: Node) -> str:
     """One spelling for each tree, without bold face."""
+    if node.kind in ("letter", "num", "blank"):
+        return node.text
     kids = [tex(kid) for kid in node.kids]
     match node.kind:
         case "name":
