@@ -24,7 +24,7 @@ class Attempt:
         try:
             self.start = World(question.claim(), question.context.assumptions)
         except ShapeError as error:
-            self.clash = error
+            self.clash = error.with_traceback(None)  # whose frames would keep the whole note alive
 
     @cached_property
     def moves(self) -> list[Move]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from stepcheck.expr.tree import BINDERS, ONE, Expr
@@ -47,18 +48,18 @@ def _is_whole(expr: Expr) -> bool:
 
 
 def uses(exprs: Sequence[Expr]) -> list[Use]:
-    done: dict[Expr, list[Use]] = {}
+    return list(dict.fromkeys(use for expr in exprs for use in _uses(expr)))
 
-    def visit(node: Expr) -> list[Use]:
-        if node not in done:
-            found = list(_own_uses(node))
-            for place, arg in enumerate(node.args):
-                hidden = node.args[0].data if node.op in BINDERS and place == 1 else None
-                found += [use for use in visit(arg) if use.name != hidden]
-            done[node] = list(dict.fromkeys(found))
-        return done[node]
 
-    return list(dict.fromkeys(use for expr in exprs for use in visit(expr)))
+@lru_cache(maxsize=1 << 12)
+def _uses(node: Expr) -> tuple[Use, ...]:
+    if not node.args:
+        return ()
+    found = list(_own_uses(node))
+    for place, arg in enumerate(node.args):
+        hidden = node.args[0].data if node.op in BINDERS and place == 1 else None
+        found += [use for use in _uses(arg) if use.name != hidden]
+    return tuple(dict.fromkeys(found))
 
 
 def _own_uses(node: Expr) -> Iterator[Use]:

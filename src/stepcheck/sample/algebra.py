@@ -16,7 +16,7 @@ from stepcheck.sample.dual import Array, Value, linear, matrix, scalar
 from stepcheck.sample.work import Invalid
 
 if TYPE_CHECKING:
-    from stepcheck.sample.world import Scope
+    from stepcheck.sample.scope import Scope
 
 _BINARY = {"max": "larger", "min": "smaller", "binom": "binom", "power": "power"}
 _RELATIONS: dict[str, Callable[[Value], Value]] = {

@@ -14,9 +14,10 @@ from stepcheck.sample.draw import Indices
 from stepcheck.sample.dual import Array, Value
 from stepcheck.sample.floats import Floats
 from stepcheck.sample.plans import SCREENING
+from stepcheck.sample.scope import Scope
 from stepcheck.sample.setting import Facts, Setting
 from stepcheck.sample.work import Budget, Exhausted, Invalid
-from stepcheck.sample.world import Scope, World
+from stepcheck.sample.world import World
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

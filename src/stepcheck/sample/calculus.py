@@ -29,7 +29,8 @@ from stepcheck.sample.roles import is_infinite, is_whole
 from stepcheck.sample.work import Exhausted, Invalid
 
 if TYPE_CHECKING:
-    from stepcheck.sample.world import Scope, World
+    from stepcheck.sample.scope import Scope
+    from stepcheck.sample.world import World
 
 
 def _terms(scope: Scope, expr: Expr) -> list[Value]:

@@ -18,7 +18,8 @@ from stepcheck.sample.plans import Plan, uniform, uniforms
 from stepcheck.sample.work import Invalid
 
 if TYPE_CHECKING:
-    from stepcheck.sample.world import Scope, World
+    from stepcheck.sample.scope import Scope
+    from stepcheck.sample.world import World
 
 Indices = tuple[float, ...]
 DEFINITE: tuple[Property, ...] = ("positive_definite", "positive_semidefinite")

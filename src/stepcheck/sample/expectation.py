@@ -17,7 +17,7 @@ from stepcheck.sample.space import MOST_HERMITE_NODES, Space
 from stepcheck.sample.work import Exhausted, Invalid
 
 if TYPE_CHECKING:
-    from stepcheck.sample.world import Scope
+    from stepcheck.sample.scope import Scope
 
 _CONDITIONAL_NODES = 4  # a value that is conditioned on must be a node of every expectation
 

@@ -22,7 +22,8 @@ from stepcheck.sample.setting import Sources
 from stepcheck.sample.work import Exhausted, Invalid
 
 if TYPE_CHECKING:
-    from stepcheck.sample.world import Scope, World
+    from stepcheck.sample.scope import Scope
+    from stepcheck.sample.world import World
 
 
 CENTRES, _HEIGHTS = "the centres of densities", "the heights of densities"  # names for their parameters
@@ -137,10 +138,10 @@ def _over(scope: Scope, expr: Expr) -> Value:
     f = scope.world.arithmetic
     labels = scope.labels(tuple(parameters))
     members = elements(scope, variable, domain, labels)
-    key = ("members", variable, domain, labels)
-    if key not in scope.memo:
-        scope.memo[key] = [scope.bind(variable.data, member) for member in members]
-    values = [inner.value(body) for inner in scope.memo[key]]
+    values = [
+        scope.at_member(variable.data, (domain, labels, variable.shape, place), member).value(body)
+        for place, member in enumerate(members)
+    ]
     if kind == "integral":
         values = list(map(mul, values, _weights(scope.world, kind, domain, len(members))))
     return reduce({"prod": mul, "max": f.larger, "min": f.smaller}.get(kind, add), values)

@@ -20,7 +20,7 @@ from stepcheck.sample.roles import is_whole
 from stepcheck.sample.work import Exhausted, Invalid
 
 if TYPE_CHECKING:
-    from stepcheck.sample.world import Scope
+    from stepcheck.sample.scope import Scope
 
 ACCURACY = 1e-6  # the largest error estimate, relative to the sum of the terms' sizes
 _GRIDS = {1: (257, 1025, 4097), 2: (129, 321), 3: (65,)}  # by the number of nested integrals

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
@@ -124,8 +123,7 @@ def solve(world: World, premise: Equation | None, start: dict[Key, object]) -> S
 
 
 def _linearised(unknowns: Unknowns, offsets: Array, premise: Equation | None) -> tuple[Array, Array, float]:
-    with closing(unknowns.world(offsets, 1)) as world:
-        left, right = sides(world, premise)
+    left, right = sides(unknowns.world(offsets, 1), premise)
     residual, jacobian = unknowns.slopes(left - right)
     unknowns.base.budget.spend(jacobian.size / 10)
     if not np.isfinite(jacobian).all():

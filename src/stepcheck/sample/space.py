@@ -21,7 +21,7 @@ from stepcheck.sample.plans import uniform, uniforms
 from stepcheck.sample.work import LARGEST_BATCH, Exhausted, Invalid
 
 if TYPE_CHECKING:
-    from stepcheck.sample.world import Scope
+    from stepcheck.sample.scope import Scope
 
 MOST_HERMITE_NODES = 48
 _SPARE_AXES = 3  # for the integrals and derivatives inside an expectation

@@ -88,7 +88,7 @@ class Sample:
             world.fixed = {
                 key: value for key, value in before.fixed.items() if key[0] not in self.plan.redrawn
             }
-            world.origin = before.origin
+            world.first = before.origin
         return world
 
     def _solved(self, wanted: tuple[str, ...], skip: int) -> tuple[Solution, World]:

@@ -11,9 +11,10 @@ from stepcheck.expr.tree import SCALAR, Expr
 from stepcheck.sample import dual
 from stepcheck.sample.draw import LONGEST_RAGGED, SYMMETRIC, admits, pattern
 from stepcheck.sample.dual import Array, Dual, Value, along, as_array
+from stepcheck.sample.scope import Scope
 from stepcheck.sample.setting import free_indices
 from stepcheck.sample.work import Exhausted, Invalid
-from stepcheck.sample.world import Key, Scope, World, is_parameter
+from stepcheck.sample.world import Key, World, is_parameter
 
 Equation = tuple[Expr, Expr]
 _MOST_COORDINATES = 400
