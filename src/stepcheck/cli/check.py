@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 
 from stepcheck.cli import options
@@ -14,6 +15,7 @@ from stepcheck.render.wording import counted
 from stepcheck.run import Run
 from stepcheck.run.discover import NOTE_SUFFIXES
 from stepcheck.run.fix import plan_fixes
+from stepcheck.run.one import is_module
 from stepcheck.run.watch import wait_for_change
 
 _EXAMPLES = """examples:
@@ -60,6 +62,8 @@ def _check(args: argparse.Namespace) -> int:
         run = run_checks(args)
         print("\x1b[2J\x1b[H" if sys.stdout.isatty() else "\n", end="")
         show(run.results, args)
+    if not any(map(is_module, run.tasks)):  # whose objects may have files to close
+        gc.freeze()  # spares the exit its collections, a tenth of a short run
     return exit_status(run.results, args.strict) if all_written else 2
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from stepcheck.interpret.lexicon import is_prime, is_transpose_mark
@@ -20,8 +19,7 @@ class Change(NamedTuple):
     text: tuple[str | Node, ...]
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     slip: str  # a key of SLIPS
     term: Node  # after the edit
     change: Change
@@ -53,8 +51,7 @@ _MINUS_ONE = Node("add", "", (Node("signed", "-", (_ONE,)),))
 _Local = Iterator[tuple[Node, Change]]
 
 
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(NamedTuple):
     symbols: Sequence[Node]  # those of the whole step, each once
     indices: frozenset[str]
     used_elsewhere: frozenset[str]  # names that the note has a use for, and that so have lost no index

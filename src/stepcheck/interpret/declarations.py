@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from stepcheck.expr.build import INFINITY, TWO, ZERO
 from stepcheck.expr.tree import ONE, Expr
@@ -45,27 +46,23 @@ class Declaration:
         return next((kind for kind in ("row", "column", "matrix", "scalar") if kind in self.words), "")
 
 
-@dataclass(frozen=True)
-class Independence:
+class Independence(NamedTuple):
     groups: tuple[tuple[Expr, ...], ...]
     given: tuple[Expr, ...] = ()
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     comparison: Expr
 
 
-@dataclass(frozen=True)
-class Equation:
+class Equation(NamedTuple):
     """One that words state: X has the rows x_i."""
 
     left: Expr
     right: Expr
 
 
-@dataclass(frozen=True)
-class Varying:
+class Varying(NamedTuple):
     """The note views its formulas as functions of these symbols."""
 
     symbols: tuple[Expr, ...]

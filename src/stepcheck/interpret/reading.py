@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from stepcheck.expr.tree import Expr
 from stepcheck.interpret import chance, prose
@@ -24,8 +24,7 @@ EQUALITIES = ("=", ":=", "=:")
 _EARLIER_FACTS = 40  # how many of those before a scope help to give it its sizes
 
 
-@dataclass(frozen=True)
-class Said:
+class Said(NamedTuple):
     remark: Remark
     start: int  # the first statement that it holds for
     scope: int

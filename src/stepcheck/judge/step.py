@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
+from typing import NamedTuple
 
 from stepcheck.expr import build
 from stepcheck.expr.build import CHANCE
@@ -29,8 +30,7 @@ _MOST_OBSTACLES = 3  # each may cost the prover its whole budget
 _TYPING_READINGS = frozenset(("dot products", "others fixed"))  # they leave the raw meaning as it is
 
 
-@dataclass(frozen=True)
-class Judged:
+class Judged(NamedTuple):
     finding: Finding
     question: Question | None = None
     moves: tuple[Move, ...] = ()

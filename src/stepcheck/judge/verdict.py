@@ -138,11 +138,7 @@ def refute(
     claim, sampler = pose(world.claim), bench.sampler(world.assumptions)
     outcome = sampler.cross_check(claim)
     # An equation may pick one root of the one before it.
-    if (
-        not isinstance(outcome, Disagreement)
-        or (always and outcome.only_negative)
-        or (outcome.held and claim.premise is not None)
-    ):
+    if not isinstance(outcome, Disagreement) or (always and outcome.only_negative) or outcome.held:
         return None
     return Finding(
         "refuted",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from stepcheck.prove.form import binding, indicators, inverses, matrices, moments, powers, rules, signs
 from stepcheck.prove.form.matrices import Matrix
@@ -11,8 +11,7 @@ from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Unsupported, rat
 from stepcheck.prove.form.rules import Rule
 
 
-@dataclass(frozen=True)
-class Equation:
+class Equation(NamedTuple):
     """Every entry of the residual is 0, at each value of the variables."""
 
     residual: Matrix

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from stepcheck.expr.tree import Expr
 
@@ -12,8 +11,7 @@ ConditionKind: TypeAlias = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     """Something the proof needs that the assumptions do not give. Of a matrix, the first three kinds
     describe each entry; with the index of a sum in it, the subject stands for each term."""
 
@@ -21,12 +19,10 @@ class Condition:
     subject: Expr
 
 
-@dataclass(frozen=True)
-class Proof:
+class Proof(NamedTuple):
     method: str
     conditions: tuple[Condition, ...] = ()
 
 
-@dataclass(frozen=True)
-class Unproved:
+class Unproved(NamedTuple):
     reason: str

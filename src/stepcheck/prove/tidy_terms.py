@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import gcd, lcm
+from typing import NamedTuple
 
 from stepcheck.expr import build
 from stepcheck.expr.tree import ONE, Expr, Shape
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     """A number, times powers of scalars, times a product of matrices."""
 
     number: Fraction
@@ -40,7 +39,7 @@ def _term_order(word: Word) -> tuple[bool, int, str]:
     expr = word.expr
     letters = sum(not part.is_scalar for part in word.matrices if part.op != "identity")
     letters += sum(len(scalar.args) for scalar in word.scalars if scalar.op == "mul")
-    return not expr.free, -letters, repr(replace(word, number=Fraction(1)).expr)
+    return not expr.free, -letters, repr(word._replace(number=Fraction(1)).expr)
 
 
 def added(words: Sequence[Word], shape: Shape) -> Expr:
@@ -84,8 +83,8 @@ def factored(words: Sequence[Word], shape: Shape) -> Expr:
         for word, rest in zip(words, rests, strict=True)
     ]
     if not any(rest[: len(rest) - len(after)] for rest in rests):
-        inner = [replace(word, matrices=()) for word in inner]
-    inner = [replace(word, matrices=()) if word.matrices == (ONE,) else word for word in inner]
+        inner = [word._replace(matrices=()) for word in inner]
+    inner = [word._replace(matrices=()) if word.matrices == (ONE,) else word for word in inner]
     middle = added(inner, (rows, columns))
     if middle.is_scalar:
         return Word(number, {**scalars, middle: Fraction(1)}, before + after).expr

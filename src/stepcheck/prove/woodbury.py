@@ -6,8 +6,8 @@ If M = D + U V with D invertible, the inverse and determinant of M follow from t
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import permutations
+from typing import NamedTuple
 
 from stepcheck.prove.equations import Equation, inverted_in, private
 from stepcheck.prove.form import binding, inverses, matrices, powers, signs, symbols
@@ -15,8 +15,7 @@ from stepcheck.prove.form.matrices import Matrix
 from stepcheck.prove.form.poly import Atom, Number, Poly
 
 
-@dataclass(frozen=True)
-class _Through:
+class _Through(NamedTuple):
     """A matrix with an invertible factor on each side."""
 
     left: Matrix

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import tomllib
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from stepcheck.read.files import Project
 from stepcheck.read.limits import ReadError
@@ -14,8 +14,7 @@ from stepcheck.read.limits import ReadError
 _KEYS = ("macros", "assume", "exclude")
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     file: Path = Path()
     macros: tuple[str, ...] = ()  # files, relative to the settings
     assume: tuple[str, ...] = ()

@@ -130,6 +130,11 @@ class Floats(Arithmetic):
         return (vectors * values[..., None, :] ** exponent) @ vectors.swapaxes(-1, -2)
 
 
+def _nudge(digits: Value) -> Value:
+    """A factor near 1 that varies erratically with a number's digits."""
+    return 1 + 2e-13 * (digits % 1009 * 389 % 1009 / 504 - 1)
+
+
 class RoughFloats(Floats):
     """Floats with rounding errors a thousand times too large, and every estimate off by its error.
 
@@ -145,11 +150,9 @@ class RoughFloats(Floats):
         if type(x) is Dual:
             return Dual(x.tag, self.disturbed(x.value), self.disturbed(x.slope))
         if type(x) is np.ndarray:
-            return np.where(
-                x == np.rint(x), x, x * (1 + 2e-13 * (np.frexp(x)[0] * 2.0**53 % 1009 * 389 % 1009 / 504 - 1))
-            )
+            return np.where(x == np.rint(x), x, x * _nudge((np.frexp(x)[0] * 2.0**53).astype(np.int64)))
         if x % 1 > 0:
-            return x * (1 + 2e-13 * (math.frexp(x)[0] * 2.0**53 % 1009 * 389 % 1009 / 504 - 1))
+            return x * _nudge(int(math.frexp(x)[0] * 2.0**53))
         return x
 
 

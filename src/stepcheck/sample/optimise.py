@@ -133,7 +133,10 @@ def same_minimiser(claim: Claim, sample: Sample, thorough: bool) -> Test | bool:
     lowest = points[both][ours[both].argmin()]
     if thorough:
         return _compare_optima(sample, left, right, lowest)
-    optimum = left.descend(lowest, rounds=8)
+    key = ("optimum", claim.left, *start)  # the edits of one side all leave the other's optimum where it is
+    if key not in world.notes:
+        world.notes[key] = left.descend(lowest, rounds=8)
+    optimum: Descent = world.notes[key]
     return optimum.settled and _distance(left, optimum, right.descend(optimum.offsets, rounds=1)) < 1e-4
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -31,21 +30,18 @@ _INEQUALITIES = ("at_most", "below")
 _HOPELESS = (Exhausted, RecursionError)
 
 
-@dataclass(frozen=True)
-class Agreement:
+class Agreement(NamedTuple):
     evidence: Evidence
     forced: tuple[str, ...] = ()  # prose: sizes that had to be equal for both sides to be defined
 
 
-@dataclass(frozen=True)
-class Disagreement:
+class Disagreement(NamedTuple):
     counterexample: Counterexample
-    held: bool  # the claim was true on some other valid sample
+    held: bool  # it has a premise, and was true for some other solution of that
     only_negative: bool  # it was true on every sample whose unconstrained symbols are positive
 
 
-@dataclass(frozen=True)
-class Undecided:
+class Undecided(NamedTuple):
     reason: str
 
 
@@ -168,7 +164,9 @@ class _Run:
                 self.failed.add(trial.sample.negative)
             spent = self._spent()
             varied = len(trials) > 2 and (spent > 5 * enough or any(t.sample.plan.signed for t in trials))
-            settled = False in self.failed and any(t.outcome.holds for t in trials)
+            # An equation that fails may yet pick out one root of its premise.
+            may_be_root = self.claim.premise and not any(t.outcome.holds for t in trials)
+            settled = False in self.failed and not may_be_root
             if settled or len(trials) >= wanted or (varied and spent > enough):
                 break
         if inequality and all(trial.outcome.holds for trial in trials) and not self._is_estimated():
@@ -189,7 +187,8 @@ class _Run:
         failures = [trial for trial in trials if not trial.outcome.holds]
         failure = min(failures, key=lambda trial: trial.sample.negative)
         only_negative = failure.sample.negative and not all(trial.sample.negative for trial in trials)
-        return Disagreement(self.shown(failure), len(failures) < len(trials), only_negative)
+        held = self.claim.premise is not None and len(failures) < len(trials)
+        return Disagreement(self.shown(failure), held, only_negative)
 
     def shown(self, trial: _Trial) -> Counterexample:
         assert isinstance(trial.test, Test) and trial.outcome.arithmetic

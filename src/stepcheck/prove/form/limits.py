@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from stepcheck.prove.form import binding, calculus, powers, signs, sums
 from stepcheck.prove.form.poly import HALF, Atom, Mono, Number, Poly, Unsupported, ratio
@@ -10,8 +10,7 @@ from stepcheck.prove.form.poly import HALF, Atom, Mono, Number, Poly, Unsupporte
 _HIGHEST_ORDER = 5
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     """A monomial as x^order (log x)^logs exp(exponent) times the other factors."""
 
     order: Poly

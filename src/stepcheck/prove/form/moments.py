@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from stepcheck.prove.form import (
     binding,
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
     from stepcheck.prove.form.matrices import Matrix
 
 
-@dataclass(frozen=True)
-class Distribution:
+class Distribution(NamedTuple):
     """What is known of a random symbol. The mean and covariance take the indices of a family's member."""
 
     sizes: tuple[Poly, ...]

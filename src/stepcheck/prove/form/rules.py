@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from stepcheck.prove.form import binding, inverses, labels, powers, signs, sums, symbols
 from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Ring, Undefined, is_natural
@@ -12,8 +12,7 @@ from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Ring, Undefined,
 Values = dict[Atom, Poly]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """The sum of `factors` over `inner` is the sum of `result` over the first `kept` of them.
 
     That holds for each value of the `outer` variables within their ranges.

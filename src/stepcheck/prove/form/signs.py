@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from stepcheck.prove.form import binding, definite, powers, rules, symbols
 from stepcheck.prove.form.poly import Atom, Mono, Number, Poly, Undefined, ratio
@@ -20,8 +20,7 @@ _OF_TRAIT = {"positive": POSITIVE, "unit_interval": POSITIVE, "nonnegative": NON
 _OF_DIAGONAL = {"positive_definite": POSITIVE, "positive_semidefinite": NONNEGATIVE}
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(NamedTuple):
     """The polynomial is POSITIVE, NONNEGATIVE or NONZERO, at each value of the variables in their ranges."""
 
     poly: Poly
