@@ -82,6 +82,7 @@ class Options:
         environment = {
             **os.environ,
             "STEPCHECK_CACHE_DIR": str(self.scratch / "cache"),
+            "STEPCHECK_DEBUG": "1",  # an internal error must fail the row, not make it quicker
             "PYTHONPATH": str(ROOT),
         }
         start = time.perf_counter()

@@ -9,7 +9,7 @@ from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret.facts import Move
 from stepcheck.interpret.note import Statement
 from stepcheck.interpret.question import Question
-from stepcheck.judge.search import Bench, Search, World
+from stepcheck.judge.search import Bench, World, beyond
 
 
 class Attempt:
@@ -35,15 +35,16 @@ class Attempt:
         return [*stated, *context.guesses(self.start.claim.parts if self.start else ())]
 
     @cached_property
-    def _search(self) -> Search:
+    def _others(self) -> Iterator[World]:
+        """Most steps need no fact, so the moves are worked out only when the claim alone fails."""
         assert self.start is not None
-        return Search(self.bench, self.start, lambda: self.moves)
+        return beyond(self.bench, self.start, self.moves)
 
     def successes(self, budget: int) -> Iterator[World]:
         """Goes on from where the last call stopped, until `budget` worlds have been tried in all."""
         if self.start is None:
             return
-        while self._tried < budget and (world := next(self._search.worlds, None)) is not None:
+        while self._tried < budget and (world := next(self._others, None) if self._tried else self.start):
             if self._is_hopeless(world):
                 self._tried += 0.5
                 self.skipped.append(world)
@@ -51,7 +52,7 @@ class Attempt:
             self._tried += 1
             holds = self.bench.screen(world)
             if holds:
-                yield self._search.trimmed(world)
+                yield self.bench.trimmed(self.start, world)
             elif holds is False:
                 self.failures.append(world)
 

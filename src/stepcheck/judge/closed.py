@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from stepcheck.expr.build import describe
 from stepcheck.expr.claims import Assumptions, Claim
@@ -12,7 +12,7 @@ from stepcheck.expr.settle import settle
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret.facts import Move
 from stepcheck.judge import verdict
-from stepcheck.judge.search import Bench, Search, World
+from stepcheck.judge.search import Bench, World, beyond
 from stepcheck.results import Finding
 
 _BUDGET = 40
@@ -27,9 +27,8 @@ def judge_claim(claim: Claim, assumptions: Assumptions, rules: Sequence[Rule] = 
     moves = [Move(rule.label, rule, settles=True) for rule in reversed(settled)]
     bench, start = Bench(), World(claim.map(lambda side: settle(side, rules)), assumptions)
     best = None
-    search = Search(bench, start, lambda: moves)
-    for world in filter(bench.screen, islice(search.worlds, _BUDGET)):
-        finding = verdict.confirm(bench, search.trimmed(world))
+    for world in filter(bench.screen, chain([start], islice(beyond(bench, start, moves), _BUDGET))):
+        finding = verdict.confirm(bench, bench.trimmed(start, world))
         if isinstance(finding, Finding):
             best = finding if best is None or finding.verdict == "proved" else best
             if finding.verdict == "proved":

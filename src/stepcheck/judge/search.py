@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
 
@@ -93,6 +93,14 @@ class Bench:
             world = moved
         return self.replayed(world, [move for move in moves if constraints and move.assume and move.settles])
 
+    def trimmed(self, start: World, world: World) -> World:
+        """Without the facts that it turns out not to need."""
+        for move in reversed(world.moves if len(world.moves) > 1 else ()):
+            smaller = self.replayed(start, [other for other in world.moves if other is not move])
+            if self.screen(smaller):
+                world = smaller
+        return world
+
     def atoms(self, expr: Expr) -> frozenset[str]:
         """What the value depends on."""
         if expr not in self._atoms:
@@ -125,46 +133,26 @@ class Bench:
         return min(ours, theirs), max(ours, theirs)
 
 
-class Search:
-    """`worlds` starts with the claim as it stands, and goes on to those in which its sides are most alike."""
-
-    def __init__(self, bench: Bench, start: World, moves: Callable[[], Sequence[Move]]) -> None:
-        """Most steps need no fact, so the moves are asked for only when the claim alone fails."""
-        self.bench, self.start = bench, start
-        self.worlds = self._worlds(moves)
-
-    def _worlds(self, get_moves: Callable[[], Sequence[Move]]) -> Iterator[World]:
-        yield (world := self.start)
-        moves, order = get_moves(), count()
-        ranks = {move: rank for rank, move in enumerate(moves)}
-        seen = {(world.claim, world.assumptions)}
-        pending: list[tuple[float, int, World]] = []
-        children = [self.bench.saturated(world, moves, constraints=False)]
-        first = set(map(id, children))
-        while True:
-            # Solving a constraint is slow, so it is the last move, and only guesses are assumed in pairs.
-            is_final = any(move.assume and not move.guess for move in world.moves)
-            present, last = world.free, world.moves[-1:]
-            usable = (move for move in moves if move.needs <= present and move not in last and not is_final)
-            children += filter(None, (self.bench.moved(world, move) for move in usable))
-            for child in children:
-                if (child.claim, child.assumptions) not in seen:
-                    seen.add((child.claim, child.assumptions))
-                    fewer, more = self.bench.mismatch(child)
-                    distance = sum(
-                        0.6 + min(ranks[m], 30) / 60 + m.guess + 0.5 * bool(m.assume) for m in child.moves
-                    )
-                    cost = -1.0 if id(child) in first else 2 * fewer + 0.7 * more + distance
-                    heapq.heappush(pending, (cost, next(order), child))
-            if not pending:
-                return
-            children, first = [], set()
-            yield (world := heapq.heappop(pending)[2])
-
-    def trimmed(self, world: World) -> World:
-        """Without the facts that it turns out not to need."""
-        for move in reversed(world.moves if len(world.moves) > 1 else ()):
-            smaller = self.bench.replayed(self.start, [other for other in world.moves if other is not move])
-            if self.bench.screen(smaller):
-                world = smaller
-        return world
+def beyond(bench: Bench, start: World, moves: Sequence[Move]) -> Iterator[World]:
+    """The worlds that the moves lead to, first those in which the two sides are most alike."""
+    world, order = start, count()
+    lengths = {m: 0.6 + min(rank, 30) / 60 + m.guess + 0.5 * bool(m.assume) for rank, m in enumerate(moves)}
+    seen = {(world.claim, world.assumptions)}
+    pending: list[tuple[float, int, World]] = []
+    children = [saturated := bench.saturated(world, moves, constraints=False)]
+    while True:
+        # Solving a constraint is slow, so it is the last move, and only guesses are assumed in pairs.
+        if not any(move.assume and not move.guess for move in world.moves):
+            usable = [move for move in moves if move.needs <= world.free and move not in world.moves[-1:]]
+            children += filter(None, [bench.moved(world, move) for move in usable])
+        for child in children:
+            if (child.claim, child.assumptions) not in seen:
+                seen.add((child.claim, child.assumptions))
+                fewer, more = bench.mismatch(child)
+                distance = sum(lengths[move] for move in child.moves)
+                cost = -1.0 if child is saturated else 2 * fewer + 0.7 * more + distance
+                heapq.heappush(pending, (cost, next(order), child))
+        if not pending:
+            return
+        children = []
+        yield (world := heapq.heappop(pending)[2])

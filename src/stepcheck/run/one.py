@@ -38,9 +38,9 @@ def load_checker() -> None:
 
 
 def collect_garbage_rarely() -> None:
-    """For our own processes only. At Python's default pace the collector takes a fifth of the time."""
+    """For our own processes only. A check makes millions of objects, and hardly any reference cycles."""
     gc.freeze()
-    gc.set_threshold(20_000, 50, 10)
+    gc.set_threshold(200_000, 10, 10)
 
 
 def check_file(task: Task, edited: Mapping[str, bytes] | None = None) -> Outcome:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -44,7 +43,7 @@ def _until_broken(
         try:
             while waiting or running:
                 while waiting and len(running) < 2 * jobs:
-                    running[pool.submit(_then_collect, work, waiting[0])] = waiting[0]
+                    running[pool.submit(work, waiting[0])] = waiting[0]
                     waiting.popleft()
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     outcome = future.result()
@@ -55,14 +54,6 @@ def _until_broken(
             for worker in set(multiprocessing.active_children()) - others:
                 worker.terminate()
             raise
-
-
-def _then_collect(work: Callable[[Task], Outcome], task: Task) -> Outcome:
-    """A full collection between files keeps garbage from piling up."""
-    outcome = work(task)
-    gc.collect()
-    gc.freeze()  # the libraries that have been loaded need not be walked again
-    return outcome
 
 
 def _start_worker() -> None:
