@@ -76,3 +76,13 @@ def test_the_example_holds_one_mistake(steps_of):
     steps = steps_of((Path(__file__).parents[2] / "examples" / "ridge.md").read_text("utf-8"))
     assert [step.finding.verdict for step in steps].count("refuted") == 1
     assert {step.finding.verdict for step in steps} == {"given", "proved", "refuted"}
+
+
+def test_unlike_objectives_may_share_their_optimum(steps_of):
+    note = r"""
+Let $S \in \mathbb{R}^{n \times n}$ be positive definite, $a, w \in \mathbb{R}^n$ and $r = w - a$. Then
+$$\arg\min_w r^\top r = \arg\min_w (w - a)^\top S (w - a)$$
+and so
+$$\arg\min_w \|w - a\|^2 = \arg\min_w (w + a)^\top S (w + a)$$
+"""
+    assert [step.finding.verdict for step in steps_of(note)[-2:]] == ["tested", "refuted"]

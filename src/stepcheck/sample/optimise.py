@@ -130,14 +130,8 @@ def same_minimiser(claim: Claim, sample: Sample, thorough: bool) -> Test | bool:
         world.setting.equations or _parallel(left.gradients(some), right.gradients(some))
     ):
         return True
-    lowest = points[both][ours[both].argmin()]
-    if thorough:
-        return _compare_optima(sample, left, right, lowest)
-    key = ("optimum", claim.left, *start)  # the edits of one side all leave the other's optimum where it is
-    if key not in world.notes:
-        world.notes[key] = left.descend(lowest, rounds=8)
-    optimum: Descent = world.notes[key]
-    return optimum.settled and _distance(left, optimum, right.descend(optimum.offsets, rounds=1)) < 1e-4
+    # Unlike objectives seldom share their optimum, and the search for it is slow.
+    return thorough and _compare_optima(sample, left, right, points[both][ours[both].argmin()])
 
 
 def _undecided() -> bool:

@@ -57,6 +57,7 @@ class Sampler:
     def __init__(self, assumptions: Assumptions) -> None:
         self._stock = Stock(assumptions)
         self._screened: dict[Claim, bool | None] = {}
+        self._checked: dict[Claim, Agreement | Disagreement | Undecided] = {}
 
     def screen(self, claim: Claim) -> bool | None:
         """Whether the claim holds in floats on the first valid sample; None if there is none."""
@@ -91,6 +92,11 @@ class Sampler:
 
     def cross_check(self, claim: Claim) -> Agreement | Disagreement | Undecided:
         """Try several sizes, signs and magnitudes. A failure is reported only once it is confirmed."""
+        if claim not in self._checked:
+            self._checked[claim] = self._cross_check(claim)
+        return self._checked[claim]
+
+    def _cross_check(self, claim: Claim) -> Agreement | Disagreement | Undecided:
         run = _Run(self._stock, claim, _CHECKING_WORK)
         trials: list[_Trial] = []
         with np.errstate(all="ignore"):
