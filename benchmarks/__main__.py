@@ -20,6 +20,7 @@ from benchmarks.speed.measure import Failed, Options, Skipped
 
 ROWS = {
     "api": api.identities,
+    "lectures": api.lecture_steps,
     "cases": cases.labelled_notes,
     "note": checking.one_note,
     "corpus": checking.corpus,

@@ -11,27 +11,40 @@ from benchmarks.speed.measure import Line, Options, attempt, duration, score
 def decide_all(label: str, names: list[str], limit: float) -> list[tuple[bool | None, float]]:
     """Each identity is timed once, the first time that its process sees it."""
     from benchmarks.speed.identities import IDENTITIES, WARM_UP
+    from benchmarks.speed.lectures import LECTURE_STEPS
     from benchmarks.speed.toolkits import TOOLKITS
 
     kit = TOOLKITS[label]()
-    chosen = [*WARM_UP, *(identity for identity in IDENTITIES if identity.name in names)]
+    chosen = [*WARM_UP, *(one for one in (*IDENTITIES, *LECTURE_STEPS) if one.name in names)]
     results = [attempt(lambda one=one: kit.decide(*one.sides(kit)), limit) for one in chosen]
     return results[len(WARM_UP) :]
 
 
 def identities(options: Options) -> Iterator[Line]:
     from benchmarks.speed.identities import IDENTITIES
+
+    return _compared(
+        "textbook identities", {one.name: one.holds for one in options.some(IDENTITIES)}, options
+    )
+
+
+def lecture_steps(options: Options) -> Iterator[Line]:
+    from benchmarks.speed.lectures import LECTURE_STEPS
+
+    return _compared("lecture steps", {one.name: one.holds for one in options.some(LECTURE_STEPS)}, options)
+
+
+def _compared(what: str, labels: dict[str, bool], options: Options) -> Iterator[Line]:
     from benchmarks.speed.toolkits import TOOLKITS, Stepcheck, Symbolic
 
-    chosen = options.some(IDENTITIES)
-    truths = [identity.holds for identity in chosen]
+    truths = list(labels.values())
     times, proved = {}, {}
     for label in TOOLKITS:
-        results, _ = options.in_worker(decide_all, label, [one.name for one in chosen], options.step_limit)
+        results, _ = options.in_worker(decide_all, label, list(labels), options.step_limit)
         answers, times[label] = zip(*results, strict=True)
         proved[label] = list(zip(truths, answers, strict=True)).count((True, True))
         spent = f"median {duration(median(times[label]))}, in all {duration(sum(times[label]))}"
-        yield Line(f"{len(chosen)} identities: {label}", f"{spent}; {score(truths, answers)}")
+        yield Line(f"{len(labels)} {what}: {label}", f"{spent}; {score(truths, answers)}")
     for label in list(TOOLKITS)[1:]:
         ratio = median(
             theirs / ours for theirs, ours in zip(times[label], times[Stepcheck.label], strict=True)

@@ -16,15 +16,15 @@ class Identity(NamedTuple):
     sides: Callable[[Any], tuple[Any, Any]]
 
 
-def _loss(k: Any) -> Any:
+def loss(k: Any) -> Any:
     return k.square(k.y - k.X * k.w)
 
 
-def _ridge(k: Any) -> Any:
+def ridge(k: Any) -> Any:
     return k.X.T * k.X + k.a * k.I
 
 
-def _sigmoid(t: Any) -> Any:
+def sigmoid(t: Any) -> Any:
     return 1 / (1 + exp(-t))
 
 
@@ -34,12 +34,12 @@ _TRUE: dict[str, Callable[[Any], tuple[Any, Any]]] = {
     "inner product commutes": lambda k: (k.dot(k.u, k.v), k.dot(k.v, k.u)),
     "bilinear form": lambda k: (k.dot(k.u, k.A * k.v), k.dot(k.v, k.A.T * k.u)),
     "expand the loss": lambda k: (
-        _loss(k),
+        loss(k),
         k.square(k.y) - 2 * k.dot(k.w, k.X.T * k.y) + k.square(k.X * k.w),
     ),
     "expand ridge": lambda k: (
-        _loss(k) + k.a * k.square(k.w),
-        k.dot(k.w, _ridge(k) * k.w) - 2 * k.dot(k.y, k.X * k.w) + k.square(k.y),
+        loss(k) + k.a * k.square(k.w),
+        k.dot(k.w, ridge(k) * k.w) - 2 * k.dot(k.y, k.X * k.w) + k.square(k.y),
     ),
     "shifted quadratic": lambda k: (
         k.dot(k.u - k.v, k.S * (k.u - k.v)),
@@ -53,7 +53,7 @@ _TRUE: dict[str, Callable[[Any], tuple[Any, Any]]] = {
         k.dot(k.w - k.inv(k.S) * k.v, k.S * (k.w - k.inv(k.S) * k.v)),
         k.dot(k.w, k.S * k.w) - 2 * k.dot(k.w, k.v) + k.dot(k.v, k.inv(k.S) * k.v),
     ),
-    "sum of squares": lambda k: (k.sum(lambda i: (k.entry(k.y, i) - k.entry(k.X * k.w, i)) ** 2), _loss(k)),
+    "sum of squares": lambda k: (k.sum(lambda i: (k.entry(k.y, i) - k.entry(k.X * k.w, i)) ** 2), loss(k)),
     "sum of products": lambda k: (
         k.sum(lambda i: k.entry(k.y, i) * k.entry(k.X * k.w, i)),
         k.dot(k.y, k.X * k.w),
@@ -68,7 +68,7 @@ _TRUE: dict[str, Callable[[Any], tuple[Any, Any]]] = {
     "difference of inverses": lambda k: (k.inv(k.A) - k.inv(k.B), k.inv(k.A) * (k.B - k.A) * k.inv(k.B)),
     "normal equations": lambda k: (k.X.T * k.X * k.inv(k.X.T * k.X) * k.X.T * k.y, k.X.T * k.y),
     "push through": lambda k: (k.inv(k.I + k.A * k.B) * k.A, k.A * k.inv(k.I + k.B * k.A)),
-    "shrinkage": lambda k: (k.inv(_ridge(k)) * k.X.T * k.X, k.I - k.a * k.inv(_ridge(k))),
+    "shrinkage": lambda k: (k.inv(ridge(k)) * k.X.T * k.X, k.I - k.a * k.inv(ridge(k))),
     "Sherman-Morrison": lambda k: (k.inv(k.I + k.u * k.v.T), k.I - k.u * k.v.T / (1 + k.dot(k.v, k.u))),
     "Woodbury": lambda k: (
         k.inv(k.A + k.B),
@@ -86,10 +86,10 @@ _TRUE: dict[str, Callable[[Any], tuple[Any, Any]]] = {
     ),
     "gradient of a linear form": lambda k: (k.grad(k.dot(k.v, k.w), k.w), k.v),
     "gradient of a quadratic form": lambda k: (k.grad(k.dot(k.w, k.A * k.w), k.w), (k.A + k.A.T) * k.w),
-    "gradient of the loss": lambda k: (k.grad(_loss(k), k.w), 2 * k.X.T * (k.X * k.w - k.y)),
+    "gradient of the loss": lambda k: (k.grad(loss(k), k.w), 2 * k.X.T * (k.X * k.w - k.y)),
     "gradient of ridge": lambda k: (
-        k.grad(_loss(k) + k.a * k.square(k.w), k.w),
-        2 * _ridge(k) * k.w - 2 * k.X.T * k.y,
+        k.grad(loss(k) + k.a * k.square(k.w), k.w),
+        2 * ridge(k) * k.w - 2 * k.X.T * k.y,
     ),
     "gradient of a trace": lambda k: (k.grad(k.tr(k.A * k.B * k.C), k.B), k.A.T * k.C.T),
     "gradient of a Frobenius norm": lambda k: (k.grad(k.tr(k.A.T * k.A), k.A), 2 * k.A),
@@ -98,8 +98,8 @@ _TRUE: dict[str, Callable[[Any], tuple[Any, Any]]] = {
         k.grad(k.tr(k.inv(k.A) * k.B), k.A),
         -(k.inv(k.A) * k.B * k.inv(k.A)).T,
     ),
-    "sigmoid reflects": lambda k: (_sigmoid(-k.a), 1 - _sigmoid(k.a)),
-    "slope of the sigmoid": lambda k: (k.grad(_sigmoid(k.a), k.a), _sigmoid(k.a) * (1 - _sigmoid(k.a))),
+    "sigmoid reflects": lambda k: (sigmoid(-k.a), 1 - sigmoid(k.a)),
+    "slope of the sigmoid": lambda k: (k.grad(sigmoid(k.a), k.a), sigmoid(k.a) * (1 - sigmoid(k.a))),
     "log of a Gaussian": lambda k: (
         log(exp(-(k.a**2) / (2 * k.b)) / sqrt(2 * pi * k.b)),
         -(k.a**2) / (2 * k.b) - log(2 * pi * k.b) / 2,
@@ -108,12 +108,12 @@ _TRUE: dict[str, Callable[[Any], tuple[Any, Any]]] = {
 _FALSE: dict[str, Callable[[Any], tuple[Any, Any]]] = {
     "transpose keeps the order": lambda k: ((k.A * k.B).T, k.A.T * k.B.T),
     "binomial of matrices": lambda k: ((k.A + k.B) * (k.A + k.B), k.A * k.A + 2 * k.A * k.B + k.B * k.B),
-    "lost cross term": lambda k: (_loss(k), k.square(k.y) - k.dot(k.w, k.X.T * k.y) + k.square(k.X * k.w)),
+    "lost cross term": lambda k: (loss(k), k.square(k.y) - k.dot(k.w, k.X.T * k.y) + k.square(k.X * k.w)),
     "trace swaps": lambda k: (k.tr(k.A * k.B * k.C), k.tr(k.B * k.A * k.C)),
     "inverse of a sum": lambda k: (k.inv(k.A + k.B), k.inv(k.A) + k.inv(k.B)),
     "determinant is linear": lambda k: (k.det(k.a * k.A), k.a * k.det(k.A)),
     "gradient assumes symmetry": lambda k: (k.grad(k.dot(k.w, k.A * k.w), k.w), 2 * k.A * k.w),
-    "gradient with the wrong sign": lambda k: (k.grad(_loss(k), k.w), 2 * k.X.T * (k.y - k.X * k.w)),
+    "gradient with the wrong sign": lambda k: (k.grad(loss(k), k.w), 2 * k.X.T * (k.y - k.X * k.w)),
 }
 IDENTITIES = [
     Identity(name, holds, sides)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
-from sympy import Q
+from sympy import DiagMatrix, Q
 
 import stepcheck
 
@@ -15,6 +15,7 @@ SHAPES = {
     "B": "nn",
     "C": "nn",
     "S": "nn",
+    "R": "mm",
     "X": "mn",
     "Z": "nm",
     "u": "n1",
@@ -34,19 +35,24 @@ class Symbolic:
     det = staticmethod(sympy.det)
     kron = staticmethod(sympy.kronecker_product)
     hadamard = staticmethod(sympy.hadamard_product)
+    diag = staticmethod(DiagMatrix)
     S: Any
+    R: Any
 
     def __init__(self) -> None:
         sizes = {"m": self.m, "n": self.n, "1": 1}
         for name, (rows, columns) in SHAPES.items():
             setattr(self, name, self.matrix(name, sizes[rows], sizes[columns]))
-        self.I = self.identity()
+        self.I, self.Im, self.ones = self.constants()
 
     def matrix(self, name: str, rows: Any, columns: Any) -> Any:
         return sympy.MatrixSymbol(name, rows, columns)
 
-    def identity(self) -> Any:
-        return sympy.Identity(self.n)
+    def constants(self) -> tuple[Any, Any, Any]:
+        return sympy.Identity(self.n), sympy.Identity(self.m), sympy.OneMatrix(self.m, 1)
+
+    def each(self, function: Callable[[Any], Any], column: Any) -> Any:
+        return column.applyfunc(function)
 
     def inv(self, matrix: Any) -> Any:
         return matrix.inv()
@@ -62,6 +68,9 @@ class Symbolic:
 
     def sum(self, term: Callable[[Any], Any]) -> Any:
         return sympy.Sum(term(self.i), (self.i, 0, self.m - 1))
+
+    def product(self, term: Callable[[Any], Any]) -> Any:
+        return sympy.Product(term(self.i), (self.i, 0, self.m - 1))
 
     def grad(self, function: Any, variable: Any) -> Any:
         return function.diff(variable)
@@ -79,7 +88,7 @@ class Symbolic:
         return (lambda e: e.expand().doit().expand().doit(), self._normalise, sympy.simplify)
 
     def _normalise(self, expression: Any) -> Any:
-        symmetric = sympy.refine(expression, Q.symmetric(self.S))
+        symmetric = sympy.refine(expression, Q.symmetric(self.S) & Q.symmetric(self.R))
         return symmetric.replace(sympy.Trace, lambda inside: sympy.Trace(inside)._normalize()).doit()
 
 
@@ -100,17 +109,23 @@ class Explicit(Symbolic):
     hadamard = staticmethod(sympy.matrix_multiply_elementwise)
 
     def matrix(self, name: str, rows: Any, columns: Any) -> Any:
-        order = sorted if name == "S" else tuple
+        order = sorted if name in "SR" else tuple
         return sympy.Matrix(rows, columns, lambda *at: sympy.Symbol(name + "".join(map(str, order(at)))))
 
-    def identity(self) -> Any:
-        return sympy.eye(self.n)
+    def constants(self) -> tuple[Any, Any, Any]:
+        return sympy.eye(self.n), sympy.eye(self.m), sympy.ones(self.m, 1)
+
+    def diag(self, column: Any) -> Any:
+        return sympy.diag(*column)
 
     def inv(self, matrix: Any) -> Any:
         return matrix.adjugate() / matrix.det(method="berkowitz")  # far quicker than elimination on symbols
 
     def sum(self, term: Callable[[Any], Any]) -> Any:
         return sympy.Add(*map(term, range(self.m)))
+
+    def product(self, term: Callable[[Any], Any]) -> Any:
+        return sympy.Mul(*map(term, range(self.m)))
 
     def grad(self, function: Any, variable: Any) -> Any:
         return variable.applyfunc(function.diff) if variable.is_Matrix else function.diff(variable)
@@ -128,15 +143,19 @@ class Stepcheck(Symbolic):
 
     def __init__(self) -> None:
         super().__init__()
-        for name in ("tr", "det", "kron", "hadamard", "inv", "dot", "entry", "grad"):
+        for name in ("tr", "det", "kron", "hadamard", "inv", "dot", "entry", "grad", "diag"):
             setattr(self, name, getattr(stepcheck, name))
-        self.symmetric = stepcheck.known(self.S, "symmetric")
+        self.each = stepcheck.entrywise
+        self.symmetric = [stepcheck.known(matrix, "symmetric") for matrix in (self.S, self.R)]
 
     def matrix(self, name: str, rows: Any, columns: Any) -> Any:
         return stepcheck.hold(super().matrix(name, rows, columns))
 
     def sum(self, term: Callable[[Any], Any]) -> Any:
         return sympy.Sum(term(self.i), (self.i, 1, self.m))
+
+    def product(self, term: Callable[[Any], Any]) -> Any:
+        return sympy.Product(term(self.i), (self.i, 1, self.m))
 
     def decide(self, left: Any, right: Any) -> bool | None:
         return {"proved": True, "refuted": False}.get(
