@@ -86,7 +86,7 @@ def pytest_plugin(options: Options) -> Iterator[Line]:
         "one note",
         duration(options.run(*pytest, "--stepcheck", made_note(options.scratch, USUAL_SECTIONS)).seconds),
     )
-    run = options.run(*pytest, "--stepcheck", "--rootdir", options.scratch, *options.corpus_paths())
-    yield Line(
-        f"{len(options.corpus_notes())} files", f"{duration(run.seconds)}; {run.output.splitlines()[-1]}"
-    )
+    for when in ("no cache", "again"):
+        run = options.run(*pytest, "--stepcheck", "--rootdir", options.scratch, *options.corpus_paths())
+        measured = f"{duration(run.seconds)}; {run.output.splitlines()[-1]}"
+        yield Line(f"{len(options.corpus_notes())} files, {when}", measured)

@@ -16,7 +16,7 @@ NAMED = 10
 
 def time_steps(paths: list[str]) -> list[tuple[float, str, int, str]]:
     """The seconds, file, line and verdict of every step."""
-    import sympy  # noqa: F401  (or the first step to need it would pay for the import)
+    import flint  # noqa: F401  (or the first step to need it would pay for the import)
 
     from stepcheck.judge import check_document
     from stepcheck.judge.step import StepJudge

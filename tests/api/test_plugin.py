@@ -16,7 +16,8 @@ FILES = {
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
+    monkeypatch.setenv("STEPCHECK_CACHE_DIR", str(tmp_path / ".cache"))
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
@@ -51,3 +52,13 @@ def test_it_can_demand_proofs(run):
         "right.md": "PASSED",
         "unread.md": "FAILED",
     }
+
+
+def test_it_keeps_results_until_a_note_is_edited(run, tmp_path):
+    assert run("--stepcheck", "wrong.md")[0] == {"wrong.md": "FAILED"}
+    (entry,) = (tmp_path / ".cache").iterdir()
+    written = entry.stat().st_mtime_ns
+    assert run("--stepcheck", "wrong.md")[0] == {"wrong.md": "FAILED"}
+    assert entry.stat().st_mtime_ns == written
+    (tmp_path / "wrong.md").write_text(FILES["right.md"])
+    assert run("--stepcheck", "wrong.md")[0] == {"wrong.md": "PASSED"}

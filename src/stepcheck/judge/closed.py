@@ -12,12 +12,14 @@ from stepcheck.expr.settle import settle
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret.facts import Move
 from stepcheck.judge import verdict
+from stepcheck.judge.collector import collector_paused
 from stepcheck.judge.search import Bench, World, beyond
 from stepcheck.results import Finding
 
 _BUDGET = 40
 
 
+@collector_paused()
 def judge_claim(claim: Claim, assumptions: Assumptions, rules: Sequence[Rule] = ()) -> Finding:
     if claim.left.shape != claim.right.shape and claim.kind != "minimiser":
         return verdict.clash(

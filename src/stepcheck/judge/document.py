@@ -9,6 +9,7 @@ from stepcheck.interpret.note import Statement
 from stepcheck.interpret.question import KINDS, equation_of, is_set_to_zero
 from stepcheck.interpret.reading import Reading
 from stepcheck.judge import verdict
+from stepcheck.judge.collector import collector_paused
 from stepcheck.judge.search import Bench
 from stepcheck.judge.step import Judged, StepJudge
 from stepcheck.read.document import Document, Formula
@@ -18,6 +19,7 @@ from stepcheck.syntax.layout import written
 _EXCERPT_LINES = 6
 
 
+@collector_paused()
 def check_document(document: Document, closed: bool = False) -> list[Step]:
     """With `closed`, each displayed relation is a claim and the document is all there is to know."""
     reading, bench = Reading(document, closed), Bench()

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from stepcheck.publish import vocabulary as known
 from stepcheck.publish.characters import is_cjk
@@ -13,8 +12,7 @@ from stepcheck.publish.characters import is_cjk
 Role: TypeAlias = Literal["plain", "operator", "sum", "product", "relation", "punctuation", "open", "close"]
 
 
-@dataclass(frozen=True)
-class Atom:
+class Atom(NamedTuple):
     """A symbol, group or command, with its arguments and scripts."""
 
     tex: str

@@ -6,7 +6,6 @@ Nothing is passed through: the result is written afresh from table entries, lett
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -61,10 +60,16 @@ def as_text(source: str, font: str = r"\texttt") -> list[Atom]:
     return _gather([SYMBOLS[known.TEXT_SIGNS[c]] if c in known.TEXT_SIGNS else c for c in letters], font)
 
 
-def _usual_spelling(token: str) -> str:
-    if len(token) == 1 and spelling(token).isascii():
-        token = spelling(token)
-    return known.SYNONYMS.get(token, token)
+@lru_cache(maxsize=1024)
+def _as_read(token: str) -> tuple[str, list[str] | None]:
+    """How the parser knows a token, or else the tokens to read in its place, last first."""
+    usual = spelling(token) if len(token) == 1 and spelling(token).isascii() else token
+    usual = known.SYNONYMS.get(usual, usual)
+    if token.isspace() or usual != token:
+        return "", [] if token.isspace() else _TOKEN.findall(usual)[::-1]
+    if token.startswith(("\\begin", "\\end")):
+        return re.sub(r"[\s*]", "", token), None
+    return "\\ " if token == "\\\n" else token[:2] if token.startswith("\\\\") else token, None
 
 
 def _widest_piece(atom: Atom) -> float:
@@ -79,15 +84,10 @@ class _Parser:
     def peek(self) -> str:
         """The next token of mathematics, in its usual spelling; empty at the end."""
         while self.tokens:
-            token = self.tokens[-1]
-            if token.isspace():
-                self.tokens.pop()
-            elif (usual := _usual_spelling(token)) != token:
-                self.tokens[-1:] = _TOKEN.findall(usual)[::-1]
-            elif token.startswith(("\\begin", "\\end")):
-                return re.sub(r"[\s*]", "", token)
-            else:
-                return "\\ " if token == "\\\n" else token[:2] if token.startswith("\\\\") else token
+            token, respelled = _as_read(self.tokens[-1])
+            if respelled is None:
+                return token
+            self.tokens[-1:] = respelled
         return ""
 
     def take(self) -> str:
@@ -157,14 +157,14 @@ class _Parser:
         if base.tex in known.STYLES or base.tex in known.SPACES or _BRACED_ACCENT.match(base.tex):
             tex = "{}" + tex
         closing = base.parts[-1:] if base.tex.startswith(r"\left") else ()
-        parts = [*base.parts[:-1], replace(closing[0], tex=closing[0].tex + tex)] if closing else []
+        parts = [*base.parts[:-1], closing[0]._replace(tex=closing[0].tex + tex)] if closing else []
         return Atom(base.tex + tex, base.width + size, base.role, tuple(parts))
 
     def atoms(self, stops: tuple[str, ...] = ()) -> list[Atom]:
         """What the next token makes, with its arguments."""
         if self.peek() == "{":
             inside = self.argument()
-            return [replace(call("", inside), parts=tuple(inside))]
+            return [call("", inside)._replace(parts=tuple(inside))]
         token = self.take()
         if token in SYMBOLS:
             return [SYMBOLS[token]]

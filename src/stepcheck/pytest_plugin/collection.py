@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from stepcheck.api.testing import failure
+from stepcheck.run import check_paths
 from stepcheck.run.discover import NOTE_SUFFIXES, discover
-from stepcheck.run.one import check_file
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
@@ -28,8 +28,8 @@ class CheckedFile(pytest.File):
 
 class Steps(pytest.Item):
     def runtest(self) -> None:
-        (task,) = discover([self.path])
-        result = check_file(task).result
+        (outcome,) = check_paths([self.path]).outcomes.values()
+        result = outcome.result
         strict = self.config.getoption("stepcheck_proved")
         message = result.error or failure(
             result.steps, ("refuted", "open", "tested") if strict else ("refuted",)

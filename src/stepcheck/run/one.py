@@ -38,7 +38,7 @@ def load_checker() -> None:
 
 
 def collect_garbage_rarely() -> None:
-    """For our own processes only. A check makes millions of objects, and hardly any reference cycles."""
+    """For our own processes only, in which little but imports and results lasts long."""
     gc.freeze()
     gc.set_threshold(200_000, 10, 10)
 
