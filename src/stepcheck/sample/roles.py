@@ -65,7 +65,7 @@ _BRANCHING = ("abs", "sign", "floor", "ceil", "max", "min", "power", "arcsin", "
 _NONE: frozenset[Role] = frozenset()
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 12)
 def roles(expr: Expr) -> frozenset[Role]:
     found = _NONE
     arguments = expr.args
