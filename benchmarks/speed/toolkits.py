@@ -48,7 +48,7 @@ class Symbolic:
     def matrix(self, name: str, rows: Any, columns: Any) -> Any:
         return sympy.MatrixSymbol(name, rows, columns)
 
-    def constants(self) -> tuple[Any, Any, Any]:
+    def constants(self) -> tuple[Any, ...]:
         return sympy.Identity(self.n), sympy.Identity(self.m), sympy.OneMatrix(self.m, 1)
 
     def each(self, function: Callable[[Any], Any], column: Any) -> Any:
@@ -112,7 +112,7 @@ class Explicit(Symbolic):
         order = sorted if name in "SR" else tuple
         return sympy.Matrix(rows, columns, lambda *at: sympy.Symbol(name + "".join(map(str, order(at)))))
 
-    def constants(self) -> tuple[Any, Any, Any]:
+    def constants(self) -> tuple[Any, ...]:
         return sympy.eye(self.n), sympy.eye(self.m), sympy.ones(self.m, 1)
 
     def diag(self, column: Any) -> Any:
@@ -150,6 +150,9 @@ class Stepcheck(Symbolic):
 
     def matrix(self, name: str, rows: Any, columns: Any) -> Any:
         return stepcheck.hold(super().matrix(name, rows, columns))
+
+    def constants(self) -> tuple[Any, ...]:
+        return tuple(map(stepcheck.hold, super().constants()))
 
     def sum(self, term: Callable[[Any], Any]) -> Any:
         return sympy.Sum(term(self.i), (self.i, 1, self.m))

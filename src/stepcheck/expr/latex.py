@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from stepcheck.expr import build
 from stepcheck.expr.claims import Claim
@@ -55,6 +56,7 @@ def claim_latex(claim: Claim) -> tuple[str, str, str]:
     return latex(left), sign, latex(right) + (r" + \text{const}" if claim.kind == "offset" else "")
 
 
+@lru_cache(maxsize=1 << 10)
 def _print(expr: Expr) -> Text:
     return _PRINTERS[expr.op](expr)
 

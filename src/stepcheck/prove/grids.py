@@ -186,15 +186,15 @@ def diagonal(grid: Grid) -> Grid:
 
 
 def row_at(grid: Grid, index: Poly) -> Grid:
+    if any(len(part) > 1 for part in grid.rows):
+        raise Unsupported
+    if len(grid.cells) == 1:
+        return Grid((tuple(_row_of(cell, index) for cell in grid.cells[0]),))
     ring, offset, found = grid.ring, grid.ring.zero, []
     for part, cells in zip(grid.rows, grid.cells, strict=True):
-        if len(part) > 1:
-            raise Unsupported
         size, place = ring.product(part), index - offset
-        inside = indicators.within(place, ring.one, size) if part else indicators.delta(place - 1)
-        if len(grid.cells) == 1 or inside:
-            row = Grid((tuple(_row_of(cell, place) for cell in cells),))
-            found.append(row if len(grid.cells) == 1 else row.scaled(inside))
+        if inside := indicators.within(place, ring.one, size) if part else indicators.delta(place - 1):
+            found.append(Grid((tuple(_row_of(cell, place) for cell in cells),)).scaled(inside))
         offset += size
     if not found:
         raise Unsupported

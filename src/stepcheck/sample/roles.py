@@ -108,6 +108,8 @@ def has_branches(expr: Expr) -> bool:
             return True
         if (base.op, base.data) in (("norm", "2"), ("fn", "abs")) and exponent.data % 2 == 0:
             return has_branches(base.args[0])
+    if (expr.op, expr.data) == ("fn", "power") and expr.args[1].op == "num":
+        return expr.args[1].data.denominator != 1 or has_branches(expr.args[0])
     if expr.op in ("compare", "norm", "limit") or (expr.op == "fn" and expr.data in _BRANCHING):
         return True
     return any(map(has_branches, expr.args))

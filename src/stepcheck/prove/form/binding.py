@@ -1,7 +1,7 @@
 """Substitution, and the opening and closing of binders.
 
-Every substitution opens a binder with new variables and builds each atom anew, so nothing is ever captured
-and the result is in normal form.
+A substitution opens a binder with new variables, unless it only renames indices, and builds each atom anew.
+So nothing is ever captured, and the result is in normal form.
 """
 
 from __future__ import annotations
@@ -119,18 +119,36 @@ def _image(atom: Atom, values: Mapping[Atom, Poly], touched: frozenset[Atom]) ->
     if atom in values or atom.kind == "var":
         return values.get(atom)
     ring = atom.ring
+    if atom.kind == "entry":  # the commonest, and quicker to build than to look up
+        args = [_substituted(arg, values, touched) for arg in atom.args]
+        return None if tuple(args) == atom.args else _BUILD["entry"](atom, args)
     relevant = {key: value for key, value in values.items() if key.free <= atom.free}
     if not relevant:
         return None
     key = ("image", atom, *relevant.items())
     result: Poly | None = ring.memo.get(key)
     if result is None:
-        if atom.bound:
-            result = closed(atom, *opened(atom, relevant))
-        else:
+        if not atom.bound:
             result = rebuilt(atom, [_substituted(arg, relevant, touched) for arg in atom.args])
+        elif atom.kind == "sum" and _only_renames(atom, relevant):
+            result = sums.renamed(atom, _substituted(atom.args[0], relevant, touched))
+        else:
+            result = closed(atom, *opened(atom, relevant))
         ring.memo[key] = result
     return result
+
+
+def _only_renames(total: Atom, values: Mapping[Atom, Poly]) -> bool:
+    """Whether some free indices just get other names, distinct ones that the sum does not bind."""
+    taken = {*total.bound, *total.free.difference(values)}
+    for old, value in values.items():
+        new = value.atom
+        if new is None or new in taken or not old.kind == new.kind == "var":
+            return False
+        if not old.domain == new.domain == "index" or old.args != new.args:
+            return False
+        taken.add(new)
+    return not sums.ranges_depend(total, list(values))
 
 
 def opened(atom: Atom, values: Mapping[Atom, Poly] | None = None) -> tuple[list[Atom], Poly]:

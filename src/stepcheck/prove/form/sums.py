@@ -23,6 +23,15 @@ def total(variables: Sequence[Atom], poly: Poly) -> Poly:
     return ring.sum([_of_mono(ring, bound, mono) * factor for mono, factor in poly.split(bound).items()])
 
 
+def renamed(old: Atom, body: Poly) -> Poly:
+    """A sum whose body has new names for its free indices. Only the order of its variables can change."""
+    mono = next(iter(body.terms), ())
+    is_alike = body.terms == {mono: 1} and len(mono) == len(next(iter(old.args[0].terms)))
+    if is_alike and not separate(mono, frozenset(old.bound))[1]:
+        return _close(body.ring, old.bound, mono)
+    return total(old.bound, body)
+
+
 def _of_mono(ring: Ring, variables: Variables, mono: Mono) -> Poly:
     key = ("total", variables, mono)
     if key not in ring.memo:
