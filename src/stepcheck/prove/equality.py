@@ -48,7 +48,7 @@ def _steps(state: Matrix, known: Sequence[Equation]) -> Iterator[Matrix]:
         rewrites.by_parts,
         rewrites.in_smaller_angles,
         splits.by_values,
-        splits.by_sign,
+        lambda _: splits.by_sign(state),
         splits.by_induction,
         lambda poly: iter(()) if state.indices else _by_equations(poly, list(woodbury.resolvents(poly))),
     ]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from stepcheck.prove.form import binding, indicators, powers, signs, sums, symbols
+from stepcheck.prove.form.matrices import Matrix
 from stepcheck.prove.form.poly import Atom, Poly, ratio, without
 
 
@@ -66,9 +67,11 @@ def turning_point(poly: Poly) -> Poly | None:
     return None
 
 
-def by_sign(poly: Poly) -> Iterator[Poly]:
+def by_sign(matrix: Matrix) -> Iterator[Poly]:
     """Take the argument of an absolute value or a step to be positive, negative and zero in turn."""
-    ring, gap, cases = poly.ring, turning_point(poly), []
+    # A case is about one entry, so it gets indices that do not stand for the general entry anywhere else.
+    entry = matrix.renamed()
+    ring, poly, gap, cases = matrix.ring, entry.body, turning_point(entry.body), []
     if gap is None:
         return
     for way in (1, -1):
@@ -77,7 +80,7 @@ def by_sign(poly: Poly) -> Iterator[Poly]:
     if not signs.is_nonzero(gap):
         cases.append(indicators.settled(where_zero(poly, gap) * indicators.delta(gap)))
     ring.use("distinguishing cases by sign")
-    yield _all_of(cases)
+    yield entry.with_body(_all_of(cases)).on(matrix.indices)
 
 
 def where_zero(poly: Poly, gap: Poly) -> Poly:
