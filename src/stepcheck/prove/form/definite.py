@@ -69,6 +69,14 @@ def _is_injective(matrix: Matrix) -> bool:
 
 
 def _of_word(word: Matrix) -> int:
+    memo, key = word.ring.memo, ("definite", word)
+    if key not in memo:
+        memo[key] = _of_product(word)
+    result: int = memo[key]
+    return result
+
+
+def _of_product(word: Matrix) -> int:
     if len(word.rows) == 1 and (diagonal := word.diagonal()) is not None:
         return signs.sign(diagonal)
     if (atom := inverses.letter(word)) is not None and len(word.rows) == 1:

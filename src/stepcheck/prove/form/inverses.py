@@ -223,7 +223,7 @@ def any_power(matrix: Matrix, exponent: Poly) -> Matrix:
 
 
 def _absorbing(atom: Atom) -> Iterator[rules.Rule]:
-    matrix = matrices.of_lambda(atom.args[0])
+    matrix = matrices.of_lambda(atom.args[0]).renamed()  # its indices become the variables of rules
     technique = "cancelling a matrix against its inverse" if atom.data[0] == -1 else _POWER_LAWS
     for flip in (False,) if atom.data[1] else (False, True):
         side = matrix.T if flip else matrix

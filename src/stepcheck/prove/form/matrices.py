@@ -109,8 +109,10 @@ def scalar(value: Poly) -> Matrix:
 
 
 def of_lambda(function: Poly) -> Matrix:
-    (row, column), body = binding.unbind(function)
-    return Matrix((row,), (column,), body)
+    ring, (row, column) = function.ring, function.atoms()[0].bound
+    (i,) = slots(ring, "row", row.args[1:], function.free)
+    (j,) = slots(ring, "column", column.args[1:], function.free)
+    return Matrix((i,), (j,), binding.apply(function, (i.poly, j.poly)))
 
 
 def identity_like(matrix: Matrix) -> Matrix:

@@ -54,6 +54,8 @@ def simplified(index: Atom, mono: Mono, bound: Sequence[Atom]) -> Poly | None:
     if (count := _short_count(first, last)) is not None:
         ring.use("writing out short sums")
         return ring.sum(_terms(index, body, first, count))
+    if mono and first is ring.one and last in ring.sizes and _only_picks_entries(index, mono):
+        return None
     if (found := series.closed_form(index, mono)) is not None:
         return found
     try:
@@ -63,6 +65,17 @@ def simplified(index: Atom, mono: Mono, bound: Sequence[Atom]) -> Poly | None:
     except Undefined:
         pass  # the body has no value at a term that would be split off
     return None
+
+
+def _only_picks_entries(index: Atom, mono: Mono) -> bool:
+    """Whether the sum is a plain contraction of arrays, which has no closed form and no range to change."""
+    for atom, _ in mono:
+        if atom.kind not in ("entry", "power"):
+            return False
+        for arg in atom.args:
+            if arg.atom is not index and index in arg.free:
+                return False
+    return True
 
 
 def _cut_at_step(index: Atom, mono: Mono, bound: Sequence[Atom]) -> Iterator[Poly]:
@@ -110,8 +123,6 @@ def _anchor(index: Atom, mono: Mono) -> Poly | None:
 
 def _shifted(index: Atom, mono: Mono) -> Iterator[Poly]:
     ring = index.ring
-    if all(a.kind == "entry" and all(index not in x.free or x.atom for x in a.args) for a, _ in mono):
-        return
     anchor = _anchor(index, mono)
     line = None if anchor is None or anchor == index.poly else anchor.linear(index)
     if line is None:
