@@ -66,7 +66,7 @@ def mul(*factors: Expr) -> Expr:
         if factor.shape == SCALAR:
             continue
         if shape is not None and shape[1] is not factor.shape[0]:
-            raise ShapeError(f"cannot multiply {describe(shape)} by {describe(factor.shape)}")
+            raise misfit("cannot multiply {} by {}", shape, factor.shape)
         shape = factor.shape if shape is None else (shape[0], factor.shape[1])
     return node("mul", factors, None, shape or SCALAR)
 
@@ -175,7 +175,7 @@ def entry(matrix: Expr, i: Expr, j: Expr) -> Expr:
 def stack(index: Expr, body: Expr, count: Expr) -> Expr:
     """The matrix whose row `index` is `body`, for index = 1..count."""
     if body.shape[0] is not ONE:
-        raise ShapeError(f"cannot use {describe(body.shape)} as a row")
+        raise misfit("cannot use {} as a row", body.shape)
     return node("stack", (index, body, count), None, (count, body.shape[1]))
 
 
@@ -317,6 +317,18 @@ def size_product(*sizes: Expr) -> Expr:
 UNKNOWN_SIZE = "?"
 
 
+def misfit(problem: str, *shapes: Shape) -> ShapeError:
+    """The problem has a {} for each shape."""
+    return ShapeError(problem.format(*map(describe, shapes)), shapes)
+
+
+def is_firm(size: Expr) -> bool:
+    """Whether it is known, and not a sum: p_0 + p_1 may be what the note calls p elsewhere."""
+    if size.op == "mul":
+        return all(map(is_firm, size.args))
+    return size.op != "add" and _size_text(size) != UNKNOWN_SIZE
+
+
 def describe(shape: Shape) -> str:
     """A shape in words, for messages."""
     rows, columns = map(_size_text, shape)
@@ -342,23 +354,23 @@ def _derivative_shape(body: Expr, variable: Expr) -> Shape:
         return variable.shape if body.is_scalar else body.shape
     if body.shape[1] is ONE and variable.shape[1] is ONE:
         return (body.shape[0], variable.shape[0])
-    raise ShapeError(f"cannot differentiate {describe(body.shape)} by {describe(variable.shape)}")
+    raise misfit("cannot differentiate {} by {}", body.shape, variable.shape)
 
 
 def _common_shape(verb: str, values: Sequence[Expr]) -> Shape:
     shape = values[0].shape
     for value in values:
         if value.shape != shape:
-            raise ShapeError(f"cannot {verb} {describe(shape)} and {describe(value.shape)}")
+            raise misfit(f"cannot {verb} {{}} and {{}}", shape, value.shape)
     return shape
 
 
 def _need_scalars(role: str, *values: Expr) -> None:
     for value in values:
         if value.shape != SCALAR:
-            raise ShapeError(f"{role} must be a scalar, not {describe(value.shape)}")
+            raise misfit(role + " must be a scalar, not {}", value.shape)
 
 
 def _need_square(role: str, value: Expr) -> None:
     if value.shape[0] is not value.shape[1]:
-        raise ShapeError(f"{role} needs a square matrix, not {describe(value.shape)}")
+        raise misfit(role + " needs a square matrix, not {}", value.shape)

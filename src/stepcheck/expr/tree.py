@@ -21,6 +21,10 @@ BINDERS = frozenset({"sum", "prod", "integral", "over", "stack", "deriv", "limit
 class ShapeError(Exception):
     """The operands of an operation do not fit together."""
 
+    def __init__(self, message: str, shapes: tuple[Shape, ...] = ()) -> None:
+        super().__init__(message)
+        self.shapes = shapes
+
 
 class Expr:
     """One operation. Nodes hash by identity, so sort a set of them before iterating over it."""

@@ -24,7 +24,9 @@ from stepcheck.interpret.scope import Scope
 
 _REACH = 400  # how many facts back a step looks
 _OTHER_EQUATIONS = 16  # how many of those that define nothing it tries
-_CASE_SENTENCES = 2  # how many later sentences a case or an example lasts for
+# An example's values end sooner than its declarations: a value kept too long proves false steps, while a
+# declaration dropped too soon refutes true ones.
+_CASE_SENTENCES = 2  # how many later sentences the values of a case or an example last for
 _EXAMPLE_REACH = 8  # for how many formulas the declarations of an example hold
 _FORMS = 4  # how many forms of one quantity it tries
 

@@ -113,7 +113,7 @@ class Shapes:
 
     def need(self, first: Size, second: Size, problem: str, *slots: Slot) -> None:
         if first is not second and not self.matcher.match(first, second):
-            raise ShapeError(problem.format(*(slot.describe() for slot in slots)))
+            raise build.misfit(problem, *(slot.known_shape() for slot in slots))
 
     def alike(self, slots: Sequence[Slot], verb: str, broadcasts: bool) -> list[Slot]:
         """Slots of one shape. A 0 takes any; with `broadcasts`, any number beside a vector does."""

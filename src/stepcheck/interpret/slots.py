@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from stepcheck.expr import build
-from stepcheck.expr.tree import ONE, Expr
+from stepcheck.expr.tree import ONE, Expr, Shape
 from stepcheck.interpret.sizes import Size
 
 if TYPE_CHECKING:
@@ -42,9 +42,8 @@ class Slot:
 
         return Slot(rows, columns, make)
 
-    def describe(self) -> str:
-        rows, columns = (size.known() or _UNKNOWN for size in (self.rows, self.columns))
-        return build.describe((rows, columns))
+    def known_shape(self) -> Shape:
+        return (self.rows.known() or _UNKNOWN, self.columns.known() or _UNKNOWN)
 
 
 def fixed(rows: Size, columns: Size, expr: Expr) -> Slot:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from stepcheck.expr.build import describe
+from stepcheck.expr.build import misfit
 from stepcheck.expr.claims import Assumptions, Claim
 from stepcheck.expr.rewrite import Rule
 from stepcheck.expr.settle import settle
-from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret.facts import Move
 from stepcheck.judge import verdict
 from stepcheck.judge.collector import collector_paused
@@ -22,9 +21,7 @@ _BUDGET = 40
 @collector_paused()
 def judge_claim(claim: Claim, assumptions: Assumptions, rules: Sequence[Rule] = ()) -> Finding:
     if claim.left.shape != claim.right.shape and claim.kind != "minimiser":
-        return verdict.clash(
-            ShapeError(f"cannot equate {describe(claim.left.shape)} and {describe(claim.right.shape)}")
-        )
+        return verdict.clash(misfit("cannot equate {} and {}", claim.left.shape, claim.right.shape))
     settled = [Rule(settle(r.pattern), settle(r.replacement, rules), r.variables, r.label) for r in rules]
     moves = [Move(rule.label, rule, settles=True) for rule in reversed(settled)]
     bench, start = Bench(), World(claim.map(lambda side: settle(side, rules)), assumptions)

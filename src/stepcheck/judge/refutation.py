@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from stepcheck.diagnose import explain
 from stepcheck.diagnose.edits import COMMONEST, RARER, SLIPS, WEAK
-from stepcheck.expr.build import UNKNOWN_SIZE
+from stepcheck.expr.build import is_firm
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
@@ -197,8 +197,7 @@ class Refutation:
         names = sides[0].free | sides[1].free
         is_inescapable = all(attempt.clash is not None for attempt in self.attempts)
         is_declared = is_inescapable and (context.closed or not undeclared(context, names))
-        # A size such as p_0 + p_1 may be the p of the other side.
-        has_sizes = context.closed or {UNKNOWN_SIZE, "+", "-"}.isdisjoint(str(first.clash))
+        has_sizes = context.closed or all(is_firm(size) for shape in first.clash.shapes for size in shape)
         # The more the note says of the shapes, the more kinds of edit may be believed.
         trusted = [
             (not opens and "transpose" in sides[0].ops and not has_sizes, ("transpose",)),
