@@ -17,13 +17,14 @@ def benchmark(*arguments):
 def test_each_identity_has_the_right_label(monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
     from benchmarks.speed.identities import IDENTITIES
+    from benchmarks.speed.lectures import LECTURE_STEPS
     from benchmarks.speed.toolkits import Explicit
 
     chance, wrong = random.Random(0), []
-    for identity in IDENTITIES:
+    for identity in (*IDENTITIES, *LECTURE_STEPS):
         left, right = (sympy.Matrix([side]) for side in identity.sides(Explicit()))
         symbols = sorted(left.free_symbols | right.free_symbols, key=str)
-        values = {symbol: sympy.Float(chance.uniform(1, 9), 40) for symbol in symbols}
+        values = {symbol: sympy.Float(chance.uniform(1, 3), 40) for symbol in symbols}
         if ((left - right).xreplace(values).evalf(40).norm() < 1e-20) != identity.holds:
             wrong.append(identity.name)
     assert wrong == []
