@@ -64,9 +64,9 @@ def _copy(options: Options, name: str) -> Path:
 def one_note(options: Options) -> Iterator[Line]:
     if not options.note:
         raise Skipped("pass --note")
-    base = options.median(sys.executable, "-c", "import sympy")
-    for note in options.note:
-        seconds = options.median(STEPCHECK, "check", "--no-cache", note.resolve())
+    checks = [(STEPCHECK, "check", "--no-cache", note.resolve()) for note in options.note]
+    base, *times = options.medians((sys.executable, "-c", "import sympy"), *checks)
+    for note, seconds in zip(options.note, times, strict=True):
         measured = f"{duration(seconds)}, {seconds / base:.2f}x `import sympy` ({duration(base)})"
         yield Line(note.name, measured, "1.5x", seconds <= 1.5 * base)
 

@@ -95,9 +95,11 @@ class Options:
             raise Failed(f"exit status {process.returncode}: {(errors or output).strip().splitlines()[-1:]}")
         return Run(seconds, max(sizes), output)
 
-    def median(self, *command: object) -> float:
-        self.run(*command)  # compiles byte code and fills the disk cache
-        return statistics.median(self.run(*command).seconds for _ in range(self.repeat))
+    def medians(self, *commands: Sequence[object]) -> list[float]:
+        """The commands take turns, so that a slow spell of the machine falls on all alike."""
+        rounds = [[self.run(*command).seconds for command in commands] for _ in range(self.repeat + 1)]
+        timed = rounds[1:]  # the first compiles byte code and fills the disk cache
+        return [statistics.median(times) for times in zip(*timed, strict=True)]
 
     def in_worker(self, function: Callable[..., object], *arguments: object) -> tuple[Any, float]:
         """The function's result from a fresh interpreter, and that process's time. Both ways go as JSON."""

@@ -78,7 +78,7 @@ def pytest_plugin(options: Options) -> Iterator[Line]:
     require("pytest")
     pytest = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
     (unrelated := options.scratch / "test_sum.py").write_text("def test_sum():\n    assert 1 + 1 == 2\n")
-    absent, off = options.median(*pytest, "-p", "no:stepcheck", unrelated), options.median(*pytest, unrelated)
+    absent, off = options.medians((*pytest, "-p", "no:stepcheck", unrelated), (*pytest, unrelated))
     yield Line(
         "another project's test", f"{duration(off)} with the plugin off, {duration(absent)} without it"
     )
