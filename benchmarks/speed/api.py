@@ -7,6 +7,8 @@ from statistics import median
 
 from benchmarks.speed.measure import Line, Options, attempt, duration, score
 
+_MOST_ROUNDS = 3  # a round of the lecture steps takes the peers a minute
+
 
 def decide_all(label: str, names: list[str], limit: float) -> list[tuple[bool | None, float]]:
     """Each identity is timed once, the first time that its process sees it."""
@@ -39,9 +41,14 @@ def _compared(what: str, labels: dict[str, bool], options: Options) -> Iterator[
 
     truths = list(labels.values())
     times, proved = {}, {}
+    rounds = [
+        {kit: options.in_worker(decide_all, kit, list(labels), options.step_limit)[0] for kit in TOOLKITS}
+        for _ in range(min(options.repeat, _MOST_ROUNDS))
+    ]
     for label in TOOLKITS:
-        results, _ = options.in_worker(decide_all, label, list(labels), options.step_limit)
-        answers, times[label] = zip(*results, strict=True)
+        by_identity = list(zip(*(results[label] for results in rounds), strict=True))
+        answers = [tries[0][0] for tries in by_identity]
+        times[label] = [median(seconds for _, seconds in tries) for tries in by_identity]
         proved[label] = list(zip(truths, answers, strict=True)).count((True, True))
         spent = f"median {duration(median(times[label]))}, in all {duration(sum(times[label]))}"
         yield Line(f"{len(labels)} {what}: {label}", f"{spent}; {score(truths, answers)}")
