@@ -149,7 +149,7 @@ def _weakened(assumptions, rng):
         options.append(
             replace(
                 assumptions,
-                laws={name: replace(law, normal=False, independent_members=False)}
+                laws={name: law._replace(normal=False, independent_members=False)}
                 if len(assumptions.laws) == 1
                 else assumptions.laws,
             )

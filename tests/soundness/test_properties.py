@@ -34,6 +34,10 @@ def test_the_steps_that_are_edited_are_true():
         assert isinstance(Sampler(step.assumptions).cross_check(step.claim), Agreement), step.claim
 
 
+def test_a_long_campaign_does_not_run_out_of_edits():
+    assert len(list(islice(edited_steps(seed=2), 2000))) == 2000
+
+
 def test_edited_steps_give_no_false_proof_and_no_false_refutation():
     results = [examine(*each) for each in islice(edited_steps(seed=1), 0, 140, 2)]
     assert [result for result in results if result.fault] == []
