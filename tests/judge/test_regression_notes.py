@@ -86,3 +86,9 @@ and so
 $$\arg\min_w \|w - a\|^2 = \arg\min_w (w + a)^\top S (w + a)$$
 """
     assert [step.finding.verdict for step in steps_of(note)[-2:]] == ["tested", "refuted"]
+
+
+def test_a_slip_between_unlike_objectives_is_named(steps_of):
+    step = steps_of(r"Let $a > 0$. Then $$\arg\min_x (x-a)^2 = \arg\min_x (e^{x+a} - x)$$")[-1]
+    assert step.finding.message.endswith("a sign is wrong")
+    assert step.finding.fixes[0].description == "change the sign of $a$"

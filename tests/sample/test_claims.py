@@ -408,6 +408,9 @@ CASES = {
     ),
     "flipped": varying("same_minimiser", w, loss, log(add(ONE, loss)), neg(loss)),
     "lasso": varying("same_minimiser", w, lasso, mul(TWO, lasso), add(lasso, loss), POSITIVE),
+    "unrelated objectives": varying(
+        "same_minimiser", x, sq(sub(x, a)), sub(exp(sub(x, a)), x), sub(exp(x), mul(a, x)), POSITIVE
+    ),
     "best class": varying(
         "same_minimiser", k, member("x", k), exp(member("x", k)), mul(member("x", k), member("q", k))
     ),
@@ -439,13 +442,3 @@ def test_a_true_claim_passes_the_screen_and_has_no_small_counterexample(name):
     sampler = Sampler(assumptions)
     assert sampler.screen(true) is True
     assert sampler.smallest_counterexample(true) is None
-
-
-def test_unlike_objectives_with_one_optimum_agree_only_in_the_full_check():
-    true, false, assumptions = varying(
-        "same_minimiser", x, sq(sub(x, a)), sub(exp(sub(x, a)), x), sub(exp(x), mul(a, x)), POSITIVE
-    )
-    sampler = Sampler(assumptions)
-    assert sampler.screen(true) is False
-    assert isinstance(sampler.cross_check(true), Agreement)
-    assert isinstance(sampler.cross_check(false), Disagreement)

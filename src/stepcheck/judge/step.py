@@ -21,7 +21,6 @@ from stepcheck.interpret.raw import symbols_in
 from stepcheck.interpret.sizes import UNNAMED
 from stepcheck.judge import intent, verdict
 from stepcheck.judge.attempt import Attempt
-from stepcheck.judge.posing import pose
 from stepcheck.judge.refutation import Refutation
 from stepcheck.judge.search import Bench, World
 from stepcheck.results import Finding
@@ -113,15 +112,6 @@ class StepJudge:
                         yield judged
                 if attempt.clash is None and self.attempts[0].clash is not None:
                     self.attempts.append(attempt)
-        yield from self._sharing_optimum(plain)
-
-    def _sharing_optimum(self, attempt: Attempt) -> Iterator[Judged]:
-        """Screening passes only objectives that rise and fall together, but others can share an optimum."""
-        worlds = [world for world in attempt.failures if pose(world.claim).kind == "same_minimiser"]
-        for world in sorted(worlds, key=self.bench.mismatch)[:1]:
-            finding = verdict.confirm(self.bench, world)
-            if isinstance(finding, Finding) and finding.verdict != "open":
-                yield self._judged(finding, attempt.question, world)
 
     def _ambiguous(self, question: Question, reading: str) -> Iterator[Judged]:
         """Except that a sum which merely loses its brackets at the end of a chain is the slip itself."""

@@ -130,8 +130,16 @@ def same_minimiser(claim: Claim, sample: Sample, thorough: bool) -> Test | bool:
         world.setting.equations or _parallel(left.gradients(some), right.gradients(some))
     ):
         return True
-    # Unlike objectives seldom share their optimum, and the search for it is slow.
-    return thorough and _compare_optima(sample, left, right, points[both][ours[both].argmin()])
+    lowest = points[both][ours[both].argmin()]
+    if thorough:
+        return _compare_optima(sample, left, right, lowest)
+    if not (claim.left.ops | claim.right.ops).isdisjoint(("call", "prob")):
+        return False  # an unknown function can have its optimum anywhere, so it would be shared by accident
+    key = ("optimum", claim.left, *start)  # the edits of one side all leave the other's optimum where it is
+    if key not in world.notes:
+        world.notes[key] = left.descend(lowest, rounds=8)
+    optimum: Descent = world.notes[key]
+    return optimum.settled and _distance(left, optimum, right.descend(optimum.offsets, rounds=1)) < 1e-4
 
 
 def _undecided() -> bool:
