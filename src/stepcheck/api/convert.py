@@ -18,6 +18,7 @@ from stepcheck.api.scope import Variable
 from stepcheck.expr import build
 from stepcheck.expr.claims import Property
 from stepcheck.expr.rewrite import fresh, substitute
+from stepcheck.expr.shape_words import describe
 from stepcheck.expr.tree import ONE, SCALAR, Expr, Shape
 
 _FUNCTIONS = {
@@ -203,7 +204,7 @@ def pick(matrix: Expr, i: Expr, j: Expr) -> Expr:
     rows, columns = matrix.shape
     for index, size in ((i, rows), (j, columns)):
         if index.op == "num" and (index.data < 1 or (size.op == "num" and index.data > size.data)):
-            raise UsageError(f"{build.describe(matrix.shape)} has no such entry")
+            raise UsageError(f"{describe(matrix.shape)} has no such entry")
     line = matrix if rows is ONE else build.row(matrix, i)
     return line if columns is ONE else build.row(build.transpose(line), j)
 

@@ -14,6 +14,7 @@ from stepcheck.expr import build
 from stepcheck.expr.latex import latex
 from stepcheck.expr.rewrite import Rule
 from stepcheck.expr.settle import settle
+from stepcheck.expr.shape_words import describe
 from stepcheck.expr.tree import Expr
 
 
@@ -32,7 +33,7 @@ class Function:
         if len(arguments) != len(parameters) or any(
             value.shape != like.shape for value, like in zip(values, parameters, strict=True)
         ):
-            wanted = ", then ".join(build.describe(parameter.shape) for parameter in parameters)
+            wanted = ", then ".join(describe(parameter.shape) for parameter in parameters)
             raise UsageError(f"{latex(self.pattern)} takes {wanted}")
         call = build.call(self.pattern.data, values, self.pattern.shape)
         return make_term(call, dict.fromkeys((*self.sources, *reader.sources)))
@@ -50,7 +51,7 @@ def pattern_for(reader: Reader, name: str | Value, body: Expr, parameters: Seque
     if pattern.op not in ("sym", "prob") or parameters:
         raise UsageError("define a name, a symbol or a prob(...); only a name can take arguments with of=")
     if pattern.shape != body.shape:
-        shapes = f"{build.describe(pattern.shape)}, but its definition is {build.describe(body.shape)}"
+        shapes = f"{describe(pattern.shape)}, but its definition is {describe(body.shape)}"
         raise UsageError(f"{latex(pattern)} is {shapes}")
     return pattern
 

@@ -16,6 +16,7 @@ from stepcheck.api.term import Value
 from stepcheck.expr import build
 from stepcheck.expr.claims import Assumptions, Law, Property
 from stepcheck.expr.latex import bound_latex, latex
+from stepcheck.expr.shape_words import describe
 from stepcheck.expr.tree import ONE, Expr
 
 _PROPERTIES: dict[str, Property] = {
@@ -47,7 +48,7 @@ def known(symbol: Value, property: str) -> Fact:
             f"only a symbol can be assumed {words}: for {latex(subject)}, state an equation or inequality"
         )
     if words not in _ANY_SHAPE and subject.shape[0] is not subject.shape[1]:
-        raise UsageError(f"{latex(subject)} is {build.describe(subject.shape)}, so it cannot be {words}")
+        raise UsageError(f"{latex(subject)} is {describe(subject.shape)}, so it cannot be {words}")
     return Fact(
         f"${latex(subject)}$ {_ANY_SHAPE.get(words, f'is {words}')}",
         lambda assumptions: assumptions.granting(subject.data, _PROPERTIES[words]),
@@ -105,7 +106,7 @@ def random(
         if value is not None:
             moments[role] = fitted(reader.read(value), build.filled(0, shape))
             if moments[role].shape != shape or (role == "covariance" and subject.shape[1] is not ONE):
-                raise UsageError(f"the {role} of {latex(subject)} must be {build.describe(shape)}")
+                raise UsageError(f"the {role} of {latex(subject)} must be {describe(shape)}")
     law = Law(subject, moments.get("mean"), moments.get("covariance"), normal, iid, iid)
     spread = "variance" if subject.is_scalar else "covariance"
     stated = listed([f"{role.replace('covariance', spread)} ${latex(m)}$" for role, m in moments.items()])

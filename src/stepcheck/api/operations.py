@@ -13,6 +13,7 @@ from stepcheck.api.scope import Rows
 from stepcheck.api.statements import fitted
 from stepcheck.api.term import Term, Value, combine, make_term, transposed
 from stepcheck.expr import build, derived
+from stepcheck.expr.shape_words import describe
 from stepcheck.expr.tree import ONE, Expr
 
 
@@ -31,7 +32,7 @@ def dot(left: Value, right: Value) -> Term:
 
     def inner(a: Expr, b: Expr) -> Expr:
         if a.shape != b.shape or a.shape[1] is not ONE:
-            shapes = f"{build.describe(a.shape)} and {build.describe(b.shape)}"
+            shapes = f"{describe(a.shape)} and {describe(b.shape)}"
             raise UsageError(f"dot needs two columns of one length, not {shapes}")
         return build.mul(transposed(a), b)
 
@@ -115,7 +116,7 @@ def entry(matrix: Value, i: Value, j: Value | None = None) -> Term:
 
     def of_vector(vector: Expr, index: Expr) -> Expr:
         if ONE not in vector.shape:
-            raise UsageError(f"an entry of {build.describe(vector.shape)} needs two indices")
+            raise UsageError(f"an entry of {describe(vector.shape)} needs two indices")
         return pick(vector, *((index, ONE) if vector.shape[1] is ONE else (ONE, index)))
 
     return combine(of_vector, matrix, i) if j is None else combine(pick, matrix, i, j)

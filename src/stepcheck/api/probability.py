@@ -11,6 +11,7 @@ from stepcheck.api.term import Term, Value, combine, make_term
 from stepcheck.expr import build
 from stepcheck.expr.derived import normal_density
 from stepcheck.expr.latex import latex
+from stepcheck.expr.shape_words import describe
 from stepcheck.expr.tree import ONE, Expr
 
 
@@ -86,7 +87,7 @@ def normal(value: Value, mean: Value, covariance: Value) -> Term:
     def density(x: Expr, mean: Expr, covariance: Expr) -> Expr:
         size = x.shape[0]
         if covariance.shape != (size, size):
-            raise UsageError(f"the covariance of {build.describe(x.shape)} is {build.describe((size, size))}")
+            raise UsageError(f"the covariance of {describe(x.shape)} is {describe((size, size))}")
         meaning = normal_density(x, fitted(mean, x), covariance)
         return build.shown(r"\mathcal{N}(# \mid #, #)", meaning, [x, mean, covariance])
 

@@ -17,6 +17,7 @@ from stepcheck.api.statements import fitted
 from stepcheck.expr import build
 from stepcheck.expr.latex import latex
 from stepcheck.expr.rewrite import substitute
+from stepcheck.expr.shape_words import describe
 from stepcheck.expr.tree import Expr
 
 Value: TypeAlias = "Term | sympy.Basic | sympy.MatrixBase | int | float | Fraction"
@@ -98,7 +99,7 @@ class Term:
             symbol = reader.plain(key, "what is replaced")
             values[symbol.data] = fitted(reader.read(value), symbol)
             if values[symbol.data].shape != symbol.shape:
-                raise UsageError(f"{key} is {build.describe(symbol.shape)}, and so must its replacement be")
+                raise UsageError(f"{key} is {describe(symbol.shape)}, and so must its replacement be")
         expr = reader.read(self)
         if any(not (rule.replacement.free - rule.variables).isdisjoint(values) for rule in scope.rules):
             expr = unfold(expr, scope.rules)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+from stepcheck.expr.shape_words import misfit
 from stepcheck.expr.tree import ONE, SCALAR, Expr, Shape, ShapeError, node
 
 # Functions that act on each entry, with their numbers of arguments. `log` is natural; `Phi` is the standard
@@ -312,41 +313,6 @@ def size_product(*sizes: Expr) -> Expr:
         number *= factor.data if factor.op == "num" else 1
     symbols = sorted((factor for factor in factors if factor.op != "num"), key=repr)
     return mul(*([num(number)] if number != 1 else []), *symbols)
-
-
-UNKNOWN_SIZE = "?"
-
-
-def misfit(problem: str, *shapes: Shape) -> ShapeError:
-    """The problem has a {} for each shape."""
-    return ShapeError(problem.format(*map(describe, shapes)), shapes)
-
-
-def is_firm(size: Expr) -> bool:
-    """Whether it is known, and not a sum: p_0 + p_1 may be what the note calls p elsewhere."""
-    if size.op == "mul":
-        return all(map(is_firm, size.args))
-    return size.op != "add" and _size_text(size) != UNKNOWN_SIZE
-
-
-def describe(shape: Shape) -> str:
-    """A shape in words, for messages."""
-    rows, columns = map(_size_text, shape)
-    if shape == SCALAR:
-        return "a scalar"
-    if shape[1] is ONE:
-        return f"a column of length {rows}"
-    return f"a row of length {columns}" if shape[0] is ONE else f"a matrix of size {rows}×{columns}"
-
-
-def _size_text(size: Expr) -> str:
-    if size.op in ("add", "mul"):
-        return "(" + ("+" if size.op == "add" else "·").join(map(_size_text, size.args)) + ")"
-    name = repr(size)
-    # Sizes that the note never names have an internal name, which would tell the reader nothing.
-    if size.args or "operatorname" in name:
-        return UNKNOWN_SIZE
-    return name if name.isalnum() or name == UNKNOWN_SIZE else f"${name}$"
 
 
 def _derivative_shape(body: Expr, variable: Expr) -> Shape:

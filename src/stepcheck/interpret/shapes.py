@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from stepcheck.expr import build
 from stepcheck.expr.build import ZERO
+from stepcheck.expr.shape_words import misfit
 from stepcheck.expr.tree import ONE, Expr, ShapeError
 from stepcheck.interpret import algebra_shapes, analysis_shapes
 from stepcheck.interpret.binders import UNSTATED_LIMIT
@@ -113,7 +114,7 @@ class Shapes:
 
     def need(self, first: Size, second: Size, problem: str, *slots: Slot) -> None:
         if first is not second and not self.matcher.match(first, second):
-            raise build.misfit(problem, *(slot.known_shape() for slot in slots))
+            raise misfit(problem, *(slot.known_shape() for slot in slots))
 
     def alike(self, slots: Sequence[Slot], verb: str, broadcasts: bool) -> list[Slot]:
         """Slots of one shape. A 0 takes any; with `broadcasts`, any number beside a vector does."""

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from stepcheck.expr import build
+from stepcheck.expr.shape_words import UNKNOWN_SIZE
 from stepcheck.expr.tree import ONE, Expr, Shape
 from stepcheck.interpret.sizes import Size
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from stepcheck.interpret.shapes import Shapes
 
 UNIT = Size(ONE)
-_UNKNOWN = build.sym(build.UNKNOWN_SIZE)
+_UNKNOWN = build.sym(UNKNOWN_SIZE)
 
 
 @dataclass(slots=True)

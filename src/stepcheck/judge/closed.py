@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from stepcheck.expr.build import misfit
 from stepcheck.expr.claims import Assumptions, Claim
 from stepcheck.expr.rewrite import Rule
 from stepcheck.expr.settle import settle
+from stepcheck.expr.shape_words import misfit
 from stepcheck.interpret.facts import Move
 from stepcheck.judge import verdict
 from stepcheck.judge.collector import collector_paused

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from stepcheck.diagnose import explain
 from stepcheck.diagnose.edits import COMMONEST, RARER, SLIPS, WEAK
-from stepcheck.expr.build import is_firm
+from stepcheck.expr.shape_words import is_firm
 from stepcheck.expr.tree import ShapeError
 from stepcheck.interpret import vocabulary as words
 from stepcheck.interpret.context import Context
